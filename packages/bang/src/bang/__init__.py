@@ -1,0 +1,7 @@
+"""Have pi's model react to your `!command` as soon as it finishes."""
+
+from bang.wiring import setup
+
+__version__ = "0.1.0"
+
+__all__ = ["setup"]

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def workspace(workspace):
+    workspace.load("bang")
+    return workspace

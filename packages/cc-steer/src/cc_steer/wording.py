@@ -1,0 +1,51 @@
+"""What the model and the user read."""
+
+from collections.abc import Iterator, Sequence
+
+from cc_steer.waiting import Message, Waiting
+from pi_extkit import Action, Frame, Hint, Row
+
+FRAMES = {
+    "mid-task": Frame(
+        tag="user-message",
+        note="The user sent this while you were working. "
+        "Finish your current step, then deal with it before you go on.",
+    ),
+    "stopped": Frame(
+        tag="user-message",
+        note="The user stopped your step to send this. Nothing failed. "
+        "Deal with it now, and go back to the stopped work only if it still applies.",
+    ),
+}
+CUT = "[Interrupted: the user sent a new message]"
+SHOWN = 5
+
+
+def summary(message: Message, waiting: Waiting, length: int = 1000) -> str:
+    """Return `message` on one line, with its state in front."""
+    marks = [
+        *(["later"] if message.later else []),
+        *(["paused"] if message.id in waiting.paused else []),
+        *(["image"] if message.images else []),
+    ]
+    text = message.text[:length].replace("\n", " ⏎ ") + ("…" if len(message.text) > length else "")
+    return f"({', '.join(marks)}) {text}" if marks else text
+
+
+def rows(waiting: Waiting, send_now: Sequence[str]) -> Iterator[Row]:
+    if not waiting.messages:
+        return
+    if len(waiting.messages) > SHOWN:
+        yield Row(f"… {len(waiting.messages) - SHOWN} more above", dim=True)
+    for message in waiting.messages[-SHOWN:]:
+        yield Row(f"↳ {summary(message, waiting)}")
+    hints = []
+    if waiting.paused:
+        yield Row(f"Paused: {waiting.reason[:1000]}", dim=True)
+        hints.append(Hint((Action.SUBMIT,), "resume"))
+    if waiting.due():
+        # The interrupt key leads: it works in every terminal, and survives clipping.
+        hints.append(Hint((Action.INTERRUPT, *send_now), "send now"))
+    if waiting.editable():
+        hints.append(Hint((Action.LEAVE_TOP,), "edit"))
+    yield Row(hints=(*hints, Hint((), "/queue")), dim=True)

@@ -1,0 +1,192 @@
+"""Connects the states, the guard and the plan to the host."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel, StrictBool
+
+from clutch import wording
+from clutch.guard import ToolGuard
+from clutch.policy import READERS
+from clutch.saving import save_plan
+from clutch.state import DISENGAGED, ENGAGED, State
+from pi_extkit import (
+    Api,
+    Badge,
+    Binding,
+    Block,
+    BranchChange,
+    Editor,
+    EditorWrapper,
+    Entry,
+    Host,
+    Idle,
+    KeyName,
+    Pin,
+    Receipt,
+    Rewrite,
+    SessionEnd,
+    SessionStart,
+    Settings,
+    ToolCall,
+    UserMessage,
+)
+
+FLAG = "disengaged"
+DEFINITION = "edit-clutch-definition"
+PLAN = "edit-clutch-plan"
+CHOICES = ("engage", "disengage", "status", "go", "fresh", "save")
+USAGE = "Usage: /clutch [engage | disengage | status | go [notes] | fresh [notes] | save [path]]"
+
+
+class ClutchSettings(Settings):
+    key: KeyName = "alt+e"
+    allow: tuple[str, ...] = ()
+    writable: tuple[str, ...] = ()
+
+
+class Position(Entry):
+    engaged: StrictBool = True
+
+
+class Approved(Entry):
+    plan: str | None = None
+
+
+class Memory(BaseModel):
+    pending: bool
+    approved_tools: list[str]
+
+
+class Clutch(EditorWrapper):
+    def __init__(self, api: Api) -> None:
+        settings = api.settings(ClutchSettings)
+        self.key = settings.key
+        self.positions = api.entries("edit-clutch", Position)
+        self.plans = api.entries(PLAN, Approved)
+        self.stored = api.guard(
+            self.positions, "engaged", armed_when=False, read_only=READERS, flag=FLAG
+        )
+        self.tools = ToolGuard(settings.key, settings.allow, settings.writable)
+        self.state = ENGAGED
+        self._kickoff = ""
+
+    def bindings(self) -> Iterator[Binding]:
+        yield Binding(self.key, self.toggle)
+
+    def badge(self) -> Badge | None:
+        return wording.BADGES.get(self.state)
+
+    def toggle(self, _: Editor, host: Host) -> bool:
+        self.request(not self.state.target, host)
+        return True
+
+    def request(self, engage: bool, host: Host) -> None:
+        state = self.state.request(engage, busy=host.busy)
+        cancelled = self.state.pending and not state.pending and state.engaged == self.state.engaged
+        self.enter(state, host)
+        host.notify(("Pending change cancelled. " if cancelled else "") + wording.STATUS[state])
+
+    def settle(self, _: Idle | UserMessage, host: Host) -> None:
+        self.enter(self.state.settled(), host)
+        host.notify(wording.STATUS[self.state])
+
+    def enter(self, state: State, host: Host) -> None:
+        """Change the stored entry, the context and the reminder together."""
+        if state.engaged != self.state.engaged:
+            if not state.engaged and not self.ever_disengaged():
+                host.add_context(DEFINITION, wording.DEFINITION)
+            if not state.engaged and self.plans.latest().plan:
+                self.plans.append(Approved())
+            self.positions.append(Position(engaged=state.engaged))
+        self.state = state
+        self.publish(host)
+
+    def publish(self, host: Host) -> None:
+        pins = []
+        if not self.state.engaged or self.ever_disengaged():
+            pins.append(Pin(kind=DEFINITION, text=wording.DEFINITION))
+        if self.state.engaged and (plan := self.plans.latest().plan):
+            pins.append(Pin(kind=PLAN, text=wording.APPROVED + plan, quote=plan))
+        if not self.state.engaged:
+            self.tools.start_probe(host.session.shell)
+        host.set_pins(pins)
+        host.set_request_note(None if self.state.engaged else wording.REMINDER)
+        self.remember(host)
+
+    def remember(self, host: Host) -> None:
+        host.remember(Memory(pending=self.state.pending, approved_tools=self.tools.approved))
+
+    def ever_disengaged(self) -> bool:
+        return any(not position.engaged for position in self.positions.history())
+
+    def on_start(self, _: SessionStart, host: Host) -> None:
+        memory = host.recall(Memory) or Memory(pending=False, approved_tools=[])
+        self.tools.approved = memory.approved_tools
+        self.state = State(not self.stored.armed, memory.pending)
+        self.enter(DISENGAGED if FLAG in host.session.flags else self.state, host)
+
+    def on_branch(self, _: BranchChange, host: Host) -> None:
+        # What the user asked for while the tree was being summarised still holds.
+        wanted = self.state.target if self.state.pending else not self.stored.armed
+        self.state = State(not self.stored.armed).request(wanted, busy=True)
+        self.publish(host)
+
+    def on_tool_call(self, call: ToolCall, host: Host) -> Block | Rewrite | None:
+        approved = len(self.tools.approved)
+        answer = self.tools.decide(call, host)
+        if len(self.tools.approved) != approved:
+            self.remember(host)
+        return answer
+
+    def on_receipt(self, receipt: Receipt, host: Host) -> None:
+        if receipt.outcome in ("missed", "refused"):
+            host.notify(f"The go-ahead was not sent. {receipt.reason}", "warning")
+            host.return_text(self._kickoff)
+
+    def on_end(self, _: SessionEnd, host: Host) -> None:
+        self.tools.clean_up()
+
+    def on_command(self, line: str, host: Host) -> None:
+        word, rest = [*line.split(maxsplit=1), "", ""][:2]
+        if word in ("go", "fresh", "save"):
+            self.use_plan(word, rest, host)
+        elif rest or word not in ("", *CHOICES):
+            host.notify(USAGE, "warning")
+        elif word == "status":
+            host.notify(wording.STATUS[self.state])
+        else:
+            self.request(word == "engage" if word else not self.state.target, host)
+
+    def use_plan(self, verb: str, rest: str, host: Host) -> None:
+        plan = self.positions.last_reply(lambda position: not position.engaged)
+        if plan is None:
+            host.notify("There is no plan: the model has not replied in plan mode.", "warning")
+        elif verb == "save":
+            save_plan(plan, rest, host)
+        elif host.busy:
+            host.notify(f"The agent is still working. Use /clutch {verb} once it stops.", "warning")
+        elif verb == "fresh":
+            prompt = "\n\n".join(filter(None, [wording.IMPLEMENT, plan, rest and f"Notes: {rest}"]))
+            host.new_session(prompt, {PLAN: Approved(plan=plan)})
+        else:
+            self.plans.append(Approved(plan=plan))
+            self.request(True, host)
+            self._kickoff = "\n\n".join(filter(None, [wording.IMPLEMENT, rest]))
+            host.send(self._kickoff)
+
+
+def setup(api: Api) -> None:
+    clutch = Clutch(api)
+    api.start_on_demand()
+    api.wrap_editor(clutch)
+    api.flag(FLAG, "Start in plan mode")
+    api.command("clutch", "Toggle plan mode, or act on the plan", choices=CHOICES)(
+        clutch.on_command
+    )
+    api.on.session_start(clutch.on_start)
+    api.on.session_end(clutch.on_end)
+    api.on.branch_change(clutch.on_branch)
+    api.on.receipt(clutch.on_receipt)
+    api.on.idle.when(lambda: clutch.state.pending)(clutch.settle)
+    api.on.user_message.when(lambda: clutch.state.pending)(clutch.settle)
+    api.on.tool_call.when(lambda: not clutch.state.engaged)(clutch.on_tool_call)

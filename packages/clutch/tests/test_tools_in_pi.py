@@ -1,0 +1,95 @@
+"""Which tools run, ask or are blocked in plan mode."""
+
+import pytest
+
+from clutch.wording import READ_ONLY
+from pi_extkit.testing import Call, Keys
+
+TOOLS = """
+const tool = (name, annotations) => pi.registerTool({
+  name, label: name, description: name, annotations, parameters: { type: "object", properties: {} },
+  execute: async () => ({ content: [{ type: "text", text: `${name} ran` }], details: {} }),
+});
+tool("deploy");
+tool("lookup", { readOnlyHint: true });
+"""
+
+
+@pytest.fixture
+def workspace(workspace):
+    workspace.load(workspace.javascript("tools", TOOLS))
+    (workspace.project / "a.txt").write_text("alpha")
+    return workspace
+
+
+def test_edit_and_write_are_blocked_even_if_allowed(results, workspace):
+    workspace.configure(clutch={"allow": ["edit", "write"]})
+    edit = Call("edit", path="a.txt", edits=[{"oldText": "alpha", "newText": "beta"}])
+    for answer in results(edit, Call("write", path="b.txt", content="x")):
+        assert answer.startswith("Plan mode is on")
+        assert "Alt+E" in answer
+    assert [path.read_text() for path in workspace.project.iterdir()] == ["alpha"]
+
+
+def test_calls_nested_in_codemode_are_guarded(results, workspace):
+    workspace.configure(defaultTools=["+codemode"])
+    calls = {"write": "{path: 'b', content: 'x'}", "bash": "{command: 'rm a.txt'}", "read": "{path: 'a.txt'}"}
+    write, bash, read = results(
+        *(Call("codemode", code=f"return await tools.{n}({a})") for n, a in calls.items())
+    )
+    assert "Plan mode is on" in write
+    assert "a.txt" in bash and "rm:" in bash
+    assert "alpha" in read
+    assert [path.name for path in workspace.project.iterdir()] == ["a.txt"]
+    assert "confine.py" not in workspace.sessions()[0].read_text() + results.pi.screen
+
+
+def test_tools_that_read_and_trusted_tools_run_unasked(results, workspace):
+    workspace.configure(clutch={"allow": ["deploy"]}, defaultTools=["+ls", "+tool_search"])
+    calls = Call("read", path="a.txt"), Call("ls"), Call("lookup"), Call("deploy")
+    *answers, search = results(*calls, Call("tool_search", query="anything"))
+    assert answers == ["alpha", "a.txt", "lookup ran", "deploy ran"]
+    assert "Plan mode" not in search
+
+
+def test_an_unknown_tool_asks_once_for_the_session_or_is_denied(workspace, model):
+    model.script(*(Call("deploy", step=step) for step in range(5)))
+    pi = workspace.start("--disengaged")
+    pi.submit("go on")
+    for step, keys in enumerate(["\r", Keys.DOWN * 2 + "\r", Keys.ESCAPE, Keys.DOWN + "\r"]):
+        pi.see(f'{{"step": {step}}}')
+        pi.see("Plan mode: deploy may write")
+        pi.see("clutch: disengaged")  # The dialog hides the border.
+        pi.press(keys)
+    ran = [answer == "deploy ran" for answer in model.request(6).texts("tool")]
+    assert ran == [True, False, False, True, True]
+
+
+def test_with_nobody_to_ask_an_unknown_tool_is_blocked(workspace, model):
+    model.script(Call("deploy"))
+    workspace.run("pi", "-p", "go on", "--disengaged")
+    assert model.request(2).texts("tool")[0].startswith("Plan mode is on, so deploy did not run")
+
+
+@pytest.mark.parametrize("name", ["bash", "read"])
+def test_another_extensions_tool_is_unknown_even_under_a_builtin_name(workspace, model, name):
+    workspace.javascript("tools", f'{TOOLS} tool("{name}");')
+    model.script(Call(name))
+    pi = workspace.start("--disengaged")
+    pi.submit("go on")
+    pi.see(f"Plan mode: {name} may write")
+
+
+def test_a_shell_that_cannot_be_proven_confined_is_an_unknown_tool(workspace, model):
+    odd = workspace.root / "odd-shell"
+    odd.write_text('#!/bin/sh\ncase "$2" in *"<<"*) echo no here-documents >&2; exit 2;; esac\nsh "$@"')
+    odd.chmod(0o755)
+    workspace.configure(shellPath=str(odd))
+    model.script(Call("bash", command="echo asked first"))
+    pi = workspace.start("--disengaged")
+    pi.submit("go on")
+    pi.see("bash cannot be confined")
+    pi.see("no here-documents")
+    pi.press(Keys.ENTER)
+    assert model.request(2).texts("tool") == ["asked first\n"]
+    assert model.request(2).count(READ_ONLY) == 0

@@ -1,0 +1,61 @@
+"""Write extensions for pi, the terminal coding agent, in Python."""
+
+from pi_extkit.editor import Action, Badge, Binding, Editor, EditorWrapper, Hint, KeyName, Row
+from pi_extkit.entries import Entries, Entry
+from pi_extkit.events import (
+    AgentStart,
+    Block,
+    Boundary,
+    BranchChange,
+    Idle,
+    Image,
+    Receipt,
+    Rewrite,
+    SessionEnd,
+    SessionStart,
+    ShellFinished,
+    Taken,
+    ToolCall,
+    UserInput,
+    UserMessage,
+)
+from pi_extkit.extension import Api, Guard
+from pi_extkit.host import Frame, Host, Pin, Session
+from pi_extkit.settings import Settings
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Action",
+    "AgentStart",
+    "Api",
+    "Badge",
+    "Binding",
+    "Block",
+    "Boundary",
+    "BranchChange",
+    "Editor",
+    "EditorWrapper",
+    "Entries",
+    "Entry",
+    "Frame",
+    "Guard",
+    "Hint",
+    "Host",
+    "Idle",
+    "Image",
+    "KeyName",
+    "Pin",
+    "Receipt",
+    "Rewrite",
+    "Row",
+    "Session",
+    "SessionEnd",
+    "SessionStart",
+    "Settings",
+    "ShellFinished",
+    "Taken",
+    "ToolCall",
+    "UserInput",
+    "UserMessage",
+]

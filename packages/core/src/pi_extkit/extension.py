@@ -1,0 +1,176 @@
+"""Registration: the `Api` that an extension's `setup` function receives."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
+
+from pi_extkit import events
+from pi_extkit.editor import EditorWrapper
+from pi_extkit.entries import Entries, EntryT
+from pi_extkit.host import Host
+from pi_extkit.settings import Configured, SettingsT
+
+EventT = TypeVar("EventT", bound=events.Value)
+AnswerT = TypeVar("AnswerT", default=None)
+CommandHandler = Callable[[str, Host], None]
+
+
+class Hook(Generic[EventT, AnswerT]):
+    """The handlers of one event. Use it as a decorator."""
+
+    def __init__(self, event: type[EventT], *answers: type[events.Value]) -> None:
+        self.event = event
+        self.answers = answers
+        self.handlers: list[tuple[Callable[[], object], Callable[[EventT, Host], AnswerT]]] = []
+
+    def __call__(self, handler: Callable[[EventT, Host], AnswerT]) -> None:
+        self.when(lambda: True)(handler)
+
+    def when(
+        self, wanted: Callable[[], object]
+    ) -> Callable[[Callable[[EventT, Host], AnswerT]], None]:
+        """Handle the event only while `wanted()` is true. At other times it costs nothing."""
+
+        def register(handler: Callable[[EventT, Host], AnswerT]) -> None:
+            self.handlers.append((wanted, handler))
+
+        return register
+
+
+class Hooks:
+    """Every event that an extension can handle."""
+
+    def __init__(self) -> None:
+        self.session_start = Hook(events.SessionStart)
+        self.session_end = Hook(events.SessionEnd)
+        self.branch_change = Hook(events.BranchChange)
+        self.agent_start = Hook(events.AgentStart)
+        self.boundary = Hook(events.Boundary)
+        self.user_message = Hook(events.UserMessage)
+        self.idle = Hook(events.Idle)
+        self.receipt = Hook(events.Receipt)
+        self.shell_finished = Hook(events.ShellFinished)
+        self.user_input = Hook[events.UserInput, events.Taken | None](
+            events.UserInput, events.Taken
+        )
+        self.tool_call = Hook[events.ToolCall, events.Block | events.Rewrite | None](
+            events.ToolCall, events.Block, events.Rewrite
+        )
+
+
+@dataclass(frozen=True)
+class Command:
+    description: str
+    choices: tuple[str, ...]
+    handler: CommandHandler
+
+
+@dataclass(frozen=True)
+class Guard:
+    """When tools must stay blocked even if the extension cannot run, and which are exempt."""
+
+    entries: Entries[Any]
+    field: str
+    armed_when: bool
+    read_only: tuple[str, ...]
+    flag: str | None
+
+    @property
+    def armed(self) -> bool:
+        """Whether the stored state arms the guard. An unreadable entry can arm, never disarm."""
+        return getattr(self.entries.latest(), self.field) is self.armed_when or any(
+            isinstance(data, dict) and data.get(self.field) is self.armed_when
+            for data in self.entries.passed_over()
+        )
+
+
+class Api:
+    """Collects what one extension registers. `setup` runs anew for every session."""
+
+    def __init__(self, name: str, host: Host, settings: object = None) -> None:
+        self.name = name
+        self.on = Hooks()
+        self.commands: dict[str, Command] = {}
+        self.flags: dict[str, str] = {}
+        self.lines: dict[str, str] = {}
+        self.nudges: list[str] = []
+        self.stores: dict[str, Entries[Any]] = {}
+        self.guards: list[Guard] = []
+        self.wrappers: list[EditorWrapper] = []
+        self.problems: list[str] = []
+        self.on_demand = False
+        self._host = host
+        self._settings = settings
+
+    def command(
+        self, name: str, description: str, *, choices: Sequence[str] = ()
+    ) -> Callable[[CommandHandler], None]:
+        """Register `/name`. The handler gets the rest of the line; `choices` complete it."""
+        self._check_name("command", name, self.commands)
+
+        def register(handler: CommandHandler) -> None:
+            self.commands[name] = Command(description, tuple(choices), handler)
+
+        return register
+
+    def flag(self, name: str, description: str) -> None:
+        """Register the switch `--name`, which then shows in `Session.flags`."""
+        self._check_name("flag", name, self.flags)
+        self.flags[name] = description
+
+    def entries(self, kind: str, model: type[EntryT]) -> Entries[EntryT]:
+        """Open the session entries of type `kind`."""
+        self._check_name("entry", kind, self.stores)
+        store = self.stores[kind] = Entries(kind, model, self._host)
+        return store
+
+    def line(self, kind: str, text: str) -> None:
+        """Show every entry of type `kind` in the transcript, as one dim line of `text`."""
+        self._check_name("line", kind, self.lines)
+        self.lines[kind] = text
+
+    def nudge(self, kind: str) -> None:
+        """Declare a kind for `Host.nudge`, so that the transcript shows only its label."""
+        self.nudges.append(kind)
+
+    def settings(self, model: type[SettingsT]) -> SettingsT:
+        """Return the settings stored under this extension's name."""
+        configured = Configured(model, self._settings)
+        self.problems += configured.problems
+        return configured.value
+
+    def guard(
+        self,
+        entries: Entries[EntryT],
+        field: str,
+        *,
+        armed_when: bool,
+        read_only: Sequence[str],
+        flag: str | None = None,
+    ) -> Guard:
+        """Have the host block all but the `read_only` built-in tools whenever this extension
+        cannot answer and `field` is `armed_when`, or `flag` was given."""
+        if field not in type(entries.default).model_fields:
+            raise ValueError(f"{self.name}: {entries.kind} entries have no field {field!r}")
+        self.guards.append(Guard(entries, field, armed_when, tuple(read_only), flag))
+        return self.guards[-1]
+
+    def wrap_editor(self, wrapper: EditorWrapper) -> None:
+        """Add a layer around the editor. Earlier wrappers are offered a key first."""
+        self.wrappers.append(wrapper)
+
+    def start_on_demand(self) -> None:
+        """Outside the terminal, start only for this extension's flags, entries and commands."""
+        self.on_demand = True
+
+    def _check_name(self, what: str, name: str, taken: dict[str, Any]) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise ValueError(f"{self.name}: {name!r} cannot be the name of a {what}")
+        if name in taken:
+            raise ValueError(f"{self.name}: the {what} {name!r} is registered twice")
+
+
+Setup = Callable[[Api], None]

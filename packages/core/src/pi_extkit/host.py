@@ -1,0 +1,147 @@
+"""What an extension may ask of an agent."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from pi_extkit.events import Image, ToolCall, Value
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+Level = Literal["info", "warning", "error"]
+
+
+class Session(Value):
+    """The facts that hold for a whole session."""
+
+    cwd: Path
+    interactive: bool = True
+    """The user is typing in a terminal."""
+    can_ask: bool = True
+    """Dialogs reach somebody."""
+    flags: frozenset[str] = frozenset()
+    """The extension's command-line flags, in the session that they started."""
+    host_paths: tuple[Path, ...] = ()
+    """The folders of the agent's own code, configuration and sessions."""
+    shell: str | None = None
+    """The shell behind the agent's shell tool."""
+    shell_prefix: str = ""
+    """The user's script that runs ahead of every shell command."""
+
+
+class Frame(Value):
+    """Wrapping for the model's eyes only: `note`, then the message between tags it cannot close."""
+
+    tag: str
+    note: str
+
+
+class Pin(Value):
+    """Text that the context must hold once, also after compaction.
+
+    The host supplies it only when the context has no hidden message of this `kind` and, if
+    `quote` is given, no message that contains the quote.
+    """
+
+    kind: str
+    text: str
+    quote: str | None = None
+
+
+class Host(Protocol):
+    """One extension's view of the agent, for one session. Use it inside handlers only."""
+
+    @property
+    def session(self) -> Session:
+        """The facts that hold for this session."""
+
+    @property
+    def busy(self) -> bool:
+        """Whether the agent is at work. If so, an `Idle` event will follow."""
+
+    @property
+    def saved(self) -> bool:
+        """Whether this session can be opened again."""
+
+    # The conversation
+
+    def send(
+        self,
+        text: str,
+        *,
+        ids: Sequence[str] = (),
+        images: Sequence[Image] = (),
+        frame: Frame | None = None,
+    ) -> None:
+        """Send a user message: into the next request if the agent works, else as a new turn.
+
+        A `Receipt` with the same `ids` follows.
+        """
+
+    def delivered(self, ids: Sequence[str]) -> set[str]:
+        """Return those of `ids` that a message in this session was sent with."""
+
+    def nudge(self, kind: str, text: str, label: str) -> None:
+        """Start a turn on `text`, unless one is starting anyway. The user sees only `label`."""
+
+    def interrupt(self, marker: str) -> None:
+        """Stop the agent without a sign of failure. Results that were cut end with `marker`."""
+
+    def add_context(self, kind: str, text: str) -> None:
+        """Store a message that only the model sees. Call it while idle or on `UserMessage`."""
+
+    def set_pins(self, pins: Sequence[Pin]) -> None:
+        """Replace this extension's pins."""
+
+    def set_request_note(self, text: str | None) -> None:
+        """End every request with `text`, which is never stored."""
+
+    def tool_input(self, call: ToolCall) -> Mapping[str, object]:
+        """Fetch the arguments of a call that is being decided."""
+
+    def last_reply(self, kind: str, index: int) -> str | None:
+        """Fetch the model's last reply from the time that entry `index` of `kind` was newest."""
+
+    def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
+        """From a command: move to a new session that holds `entries`, and send `prompt` there."""
+
+    # The user
+
+    def notify(self, text: str, level: Level = "info") -> None:
+        """Show a notice, which is not stored."""
+
+    def return_text(self, text: str) -> None:
+        """Put `text` in the editor, ahead of the draft."""
+
+    def select(self, title: str, options: Sequence[str]) -> int | None:
+        """Ask the user to pick one; return its index. Other handlers run while this waits."""
+
+    def edit(self, title: str, text: str) -> str | None:
+        """Let the user edit `text` in a dialog. Other handlers run while this waits."""
+
+    # Storage
+
+    def read_entries(self, kind: str) -> Sequence[object]:
+        """Return the data of the active branch's entries, oldest first. See `Api.entries`."""
+
+    def append_entry(self, kind: str, data: BaseModel) -> None:
+        """Add an entry, which no model sees, to the active branch."""
+
+    def remember(self, state: BaseModel, *, unsent: str = "") -> None:
+        """Keep `state` in the host's memory, in case the extension's process has to restart.
+
+        If it cannot restart, the host puts `unsent` in the editor and drops the private state.
+        """
+
+    def recall(self, model: type[ModelT]) -> ModelT | None:
+        """Return what was last remembered in this session."""
+
+    def save_private(self, state: BaseModel | None) -> bool:
+        """Keep `state` with this session but outside its file; `None` removes it.
+
+        Return whether it will be there when the session is next opened.
+        """
+
+    def load_private(self, model: type[ModelT]) -> list[ModelT]:
+        """Take over the private state that earlier processes left for this session."""

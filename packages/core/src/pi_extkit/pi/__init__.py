@@ -1,0 +1,1 @@
+"""The pi host. Nothing outside this package knows how pi behaves."""

@@ -1,0 +1,63 @@
+// What each of the host's effects does in pi. `adapter.py` produces them.
+/** @import { Hub } from "./hub.js" */
+/** @import { Extension, Message, Scope, View } from "./types.js" */
+
+/** @param {Hub} hub @param {Extension} extension @param {Message} effect @param {Scope} scope */
+export function applyEffect(hub, extension, effect, scope) {
+  switch (effect.op) {
+    case "view":
+      extension.view = /** @type {View} */ (effect);
+      return hub.painter.update();
+    case "remember":
+      extension.memory = { state: effect.state, unsent: effect.unsent, file: effect.file };
+      return;
+    case "pins":
+      extension.pins = effect.pins;
+      return;
+    case "note":
+      extension.note = effect.text;
+      return;
+    case "entry":
+      return hub.pi.appendEntry(effect.kind, effect.data);
+    case "context":
+      // `sendMessage` would wait for the end of the turn, behind the user message that is due.
+      hub.session.sessionManager.appendCustomMessageEntry(effect.kind, effect.text, false);
+      return hub.session.refreshContext();
+    case "send":
+      return hub.delivery.send(extension, effect);
+    case "nudge":
+      return hub.delivery.nudge(effect);
+    case "interrupt":
+      return hub.interruption.begin(effect.marker);
+    case "notify":
+      return hub.notify(effect.text, effect.level);
+    case "return_text":
+      return hub.returnText(effect.text);
+    case "draft":
+      for (const text of effect.history) hub.keys.editor?.addToHistory?.(text);
+      return effect.text === null ? undefined : hub.ctx.ui.setEditorText(effect.text);
+    case "new_session":
+      return moveToNewSession(effect, scope);
+  }
+}
+
+/** @param {Message} effect @param {Scope} scope */
+function moveToNewSession({ prompt, entries }, scope) {
+  const { command } = scope;
+  if (!command) throw new Error("new_session works only in a command");
+  scope.after = () =>
+    command.newSession({
+      parentSession: command.sessionManager.getSessionFile(),
+      async setup(manager) {
+        for (const [kind, data] of Object.entries(entries)) manager.appendCustomEntry(kind, data);
+      },
+      async withSession(next) {
+        const { ui, hasUI } = next;
+        const turn = next.sendUserMessage(prompt).catch((error) => {
+          ui.setEditorText(prompt);
+          ui.notify(error.message, "error");
+        });
+        if (!hasUI) await turn;
+      },
+    });
+}
