@@ -56,11 +56,13 @@ def test_escape_does_not_send_what_is_paused(working, workspace, model):
     pi.close()
     model.script(workspace.gate("second"))
     pi = workspace.start("--continue")
+    pi.see("↳ (paused) steer-me")
     pi.submit("new task")
     pi.see("second is waiting")
     pi.press(Keys.ESCAPE)
-    pi.see("aborted")
     pi.see_idle()
+    pi.command("/queue")
+    pi.see("2. (later, paused) after-that")
     assert "↳ (paused) steer-me" in pi.screen
     assert len(model.requests) == 2
 

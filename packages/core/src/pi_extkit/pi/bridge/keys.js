@@ -174,7 +174,8 @@ export class Keys {
       hub.delivery.typed = text;
       const done = Promise.resolve(act());
       done.then(hub.safely(() => hub.activity.check())); // For a `!` command, this is its end.
-      if (wanted) this.hold(within(SUBMIT_MS, done).then(() => new Promise(setImmediate)));
+      // Let pi take it in before the next key, or a burst of lines could change order.
+      this.hold((wanted ? within(SUBMIT_MS, done) : Promise.resolve()).then(() => new Promise(setImmediate)));
     };
     // Only a streaming pi raises `input` at once. At other busy times it has private queues.
     if (!wanted || !hub.busy || (hub.session.isStreaming && !hub.session.isCompacting)) return submit();

@@ -126,7 +126,8 @@ export class Worker {
     } else if (this.state === "up") this.strikes = 0;
     this.hub.apply(effects, call.scope);
     if (this.unreported && !this.timer) {
-      this.hub.complain(this.extensions, `${this.unreported}, and was restarted.`, "warning");
+      const running = this.extensions.filter(({ down }) => !down);
+      if (running.length) this.hub.complain(running, `${this.unreported}, and was restarted.`, "warning");
       this.unreported = "";
     }
     if (!call.dialog) return call.resolve(answer);

@@ -1,0 +1,1 @@
+"""Real pi with and without our packages. Run it with `nox -s bench`."""

@@ -1,0 +1,79 @@
+"""The states and the plan on the in-memory host."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import clutch
+from clutch import confine, wording
+from pi_extkit import Block
+from pi_extkit.testing import FakeHost
+
+steps = st.sampled_from(["key", "key", "engage", "disengage", "prompt", "settle", "restart", "open"])
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.lists(steps, max_size=30))
+def test_entry_reminder_guard_and_indicator_always_agree(script):
+    host = FakeHost(clutch.setup)
+    engaged = wanted = never_disengaged = True
+    for step in script:
+        if step == "key":
+            wanted = not wanted
+            host.press("alt+e")
+        elif step in ("engage", "disengage"):
+            wanted = step == "engage"
+            host.command(f"/clutch {step}")
+        elif step == "prompt":
+            host.submit("hello")
+        elif step == "settle":
+            host.settle()
+        elif step == "restart":
+            host.restart()
+        else:
+            wanted = engaged
+            host.reopen()
+        if step == "prompt" or not host.busy:
+            engaged = wanted
+        never_disengaged &= engaged
+
+        assert host.entries.get("edit-clutch", [{"engaged": True}])[-1]["engaged"] == engaged
+        assert host.request_note == (None if engaged else wording.REMINDER)
+        assert isinstance(host.call_tool("write"), Block) != engaged
+        assert host.badge == [["─┤   ├─", "─┤⣿⣿⣿├─"], ["──┤⣿├──", ""]][engaged][wanted]
+        assert len(host.context) == len(host.pins) == (not never_disengaged)
+
+
+def test_the_plan_is_the_last_reply_in_plan_mode_not_a_later_one():
+    host = FakeHost(clutch.setup)
+    for reply in "the plan", "work done":
+        host.press("alt+e")
+        host.submit("go")
+        host.settle(reply=reply)
+    host.press("alt+e")
+    host.command("/clutch fresh")
+    ((prompt, _),) = host.new_sessions
+    assert prompt == f"{wording.IMPLEMENT}\n\nthe plan"
+
+
+def test_a_refused_go_ahead_returns_the_notes():
+    host = FakeHost(clutch.setup)
+    host.press("alt+e")
+    host.settle(reply="the plan")
+    host.command("/clutch go my notes")
+    host.confirm("refused", "No key.")
+    assert host.draft.endswith("my notes")
+
+
+def test_the_first_stored_formats_open():
+    entries = {
+        "edit-clutch": [{"version": 1, "engaged": False}, {"version": 1, "engaged": True}],
+        "edit-clutch-plan": [{"version": 1, "plan": "the plan"}],
+    }
+    assert [pin.quote for pin in FakeHost(clutch.setup, entries=entries).pins] == [None, "the plan"]
+
+
+def test_on_macos_a_path_cannot_become_part_of_the_profile():
+    path = '/tmp/") (allow default'
+    *parameters, profile = confine.seatbelt_command([path])
+    assert f"W0={path}" in parameters
+    assert profile.endswith('(deny file-write*) (allow file-write* (subpath (param "W0")))')

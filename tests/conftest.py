@@ -1,0 +1,75 @@
+import shutil
+import sysconfig
+import venv
+from importlib import import_module
+from pathlib import Path
+
+import psutil
+import pytest
+
+FEATURES = ("cc_steer", "bang", "clutch")
+
+
+class Environment:
+    """A Python environment with its own copy of our packages, and this one's dependencies."""
+
+    def __init__(self, folder, workspace, *features):
+        venv.create(folder, symlinks=True)
+        self.folder = folder
+        self.python = folder / "bin" / "python"
+        (self.site,) = folder.glob("lib/python*/site-packages")
+        (self.site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+        for name in "pi_extkit", *features:
+            shutil.copytree(Path(import_module(name).__file__).parent, self.site / name)
+        self.workspace = workspace
+        for name in features:
+            assert self.command(name, "install").returncode == 0
+
+    def command(self, package, *words):
+        code = f"import sys; from {package}.cli import main; sys.exit(main())"
+        return self.workspace.run(str(self.python), "-c", code, *words)
+
+
+@pytest.fixture
+def environment(workspace):
+    def make(*features, name="env"):
+        return Environment(workspace.root / name, workspace, *(features or FEATURES))
+
+    return make
+
+
+@pytest.fixture
+def workers():
+    """Return the live Python workers of a pi that the test started."""
+
+    def find(pi):
+        found = []
+        for child in psutil.Process(pi.process.pid).children():
+            try:
+                if "pi_extkit.pi.worker" in child.cmdline():
+                    found.append(child)
+            except psutil.Error:
+                continue
+        return found
+
+    return find
+
+
+@pytest.fixture
+def examples():
+    """pi's own example extensions."""
+    program = Path(shutil.which("pi")).resolve()
+    return next(up for up in program.parents if (up / "examples").is_dir()) / "examples/extensions"
+
+
+@pytest.fixture
+def start(workspace):
+    """Start pi, and wait until Python is up."""
+
+    def start(*arguments, **terminal):
+        pi = workspace.start(*arguments, **terminal)
+        pi.command("/bang status")
+        pi.see("bang is on")
+        return pi
+
+    return start
