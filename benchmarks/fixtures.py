@@ -2,11 +2,12 @@
 
 import json
 import shlex
+import sys
 import uuid
 from pathlib import Path
 from typing import Any
 
-from pi_extkit.testing import Workspace
+from pi_extkit.testing import Call, Pi, Workspace
 
 Json = dict[str, Any]
 
@@ -41,30 +42,55 @@ def write_session(workspace: Workspace, messages: int) -> Path:
 
 
 class Tap:
-    """Records both directions of the bridge, for the worker that started last."""
+    """Records both directions of the bridge. All three packages must be loaded."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self._sent, self._received = workspace.root / "to-python", workspace.root / "to-pi"
         wrapper = workspace.root / "tapped-python"
+        words = map(shlex.quote, map(str, [self._sent, sys.executable, self._received]))
+        wrapper.write_text('#!/bin/sh\ntee {} | {} "$@" | tee {}\n'.format(*words))
+        wrapper.chmod(0o755)
         for file in workspace.agent.glob("extkit/packages/*/registration.json"):
-            record = json.loads(file.read_bytes())
-            sent, python, received = map(shlex.quote, map(str, [self._sent, record["python"], self._received]))
-            wrapper.write_text(f'#!/bin/sh\ntee {sent} | {python} "$@" | tee {received}\n')
-            wrapper.chmod(0o755)
-            file.write_text(json.dumps({**record, "python": str(wrapper)}))
+            file.write_text(json.dumps({**json.loads(file.read_bytes()), "python": str(wrapper)}))
+
+    def start(self, *arguments: str) -> Pi:
+        """Start pi, and wait until Python has answered its first two calls."""
+        pi = self.workspace.start(*arguments)
+        pi.command("/bang status")
+        pi.see("bang is on", timeout=120)
+        return pi
+
+    def calls(self, pi: Pi) -> list[Json]:
+        """Return the calls since `start`. Calls keep their order, so a command marks the end."""
+
+        def found() -> list[Json]:
+            return [call for call in map(json.loads, self._lines(self._sent)) if "id" in call][2:]
+
+        pi.command("/bang status")
+        pi.until(lambda: [call["type"] for call in found()][-1:] == ["command"])
+        return found()[:-1]
+
+    def steered_turn(self, *, messages: int, lines: int) -> tuple[list[str], int]:
+        """Return the events and bytes of a turn in plan mode with two commands and a message."""
+        workspace = self.workspace
+        (workspace.agent.parent / "gate").unlink(missing_ok=True)
+        workspace.model.script(Call("bash", command=f"seq {lines:07}"), workspace.gate(), "the end")
+        pi = self.start("--session", str(write_session(workspace, messages)), "--disengaged")
+        pi.submit("task")
+        pi.see("gate is waiting", timeout=120)
+        pi.submit("steer")
+        pi.see("↳ steer")
+        workspace.open_gate()
+        pi.see("the end", timeout=120)
+        pi.see_idle()
+        calls = self.calls(pi)
+        pi.close()
+        wanted = {call["id"] for call in calls}
+        both = self._lines(self._sent) + self._lines(self._received)
+        ids = (message.get("id", message.get("fetched")) for message in map(json.loads, both))
+        size = sum(len(line) for line, call in zip(both, ids, strict=True) if call in wanted)
+        return [call["event"] for call in calls], size
 
     def _lines(self, file: Path) -> list[bytes]:
         return [line for line in file.read_bytes().split(b"\n")[:-1] if line]
-
-    def calls(self) -> list[Json]:
-        return [message for message in map(json.loads, self._lines(self._sent)) if "id" in message]
-
-    def size(self, calls: list[Json]) -> int:
-        """Return the bytes that these calls took, with their questions and answers."""
-        wanted = {call["id"] for call in calls}
-        lines = self._lines(self._sent) + self._lines(self._received)
-        return sum(len(line) for line in lines if _call_id(json.loads(line)) in wanted)
-
-
-def _call_id(message: Json) -> object:
-    return message.get("id", message.get("fetched"))

@@ -118,7 +118,8 @@ def uninstall(name: str, *, local: bool) -> bool:
 
 
 def is_listed(pi: Pi, folder: Path) -> bool:
-    lines = [line.strip() for line in pi.run("list", "--approve").splitlines()]
+    trust = "--no-approve" if folder.is_relative_to(_root(local=False)) else "--approve"
+    lines = [line.strip() for line in pi.run("list", trust).splitlines()]
     return any(os.path.isabs(line) and Path(line).resolve() == folder.resolve() for line in lines)
 
 

@@ -1,0 +1,209 @@
+"""One sample of each path that a user waits on, in milliseconds.
+
+A time runs from the write of a key to the pseudo-terminal until the awaited bytes come back from
+it, or until the model has the whole request. No screen is emulated in between.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from functools import cached_property
+from itertools import count
+
+import psutil
+
+from benchmarks.fixtures import write_session
+from pi_extkit.testing import Call, Keys, Pi, Reply, Workspace
+
+# The least that plain pi needs for "abort, then prompt", on F7.
+ABORT_AND_PROMPT = """let due = false;
+pi.registerShortcut("f7", { handler: (ctx) => { due = true; ctx.abort(); } });
+pi.on("agent_settled", () => { if (due) pi.sendUserMessage("now"); due = false; });"""
+F7 = "\x1b[18~"
+PATIENCE = 60
+
+
+def arrival(pi: Pi, marker: str, since: int) -> float:
+    """Return when `marker` came, in the output from chunk `since` on."""
+    wanted, tail = marker.encode(), b""
+    for index in count(since):
+        with pi.printed:
+            if not pi.printed.wait_for(lambda index=index: len(pi.output) > index, PATIENCE):
+                raise TimeoutError(f"{marker!r} never came:\n{pi.screen}")
+        moment, data = pi.output[index]
+        if wanted in (tail := tail[-len(wanted) :] + data):
+            break
+    return moment
+
+
+def until_shown(pi: Pi, keys: str, marker: str) -> float:
+    since, began = len(pi.output), time.perf_counter()
+    pi.press(keys)
+    return (arrival(pi, marker, since) - began) * 1000
+
+
+class Subject:
+    """One column of the table: a pi configuration, on a session of some length."""
+
+    def __init__(self, workspace: Workspace, messages: int, *, plain: bool) -> None:
+        self.workspace, self.model, self.plain = workspace, workspace.model, plain
+        self.messages = messages
+        self.serial = count()
+        self.fifo = workspace.root / "tmp" / "fifo"
+        if not self.fifo.exists():
+            os.mkfifo(self.fifo)
+
+    def arguments(self) -> list[str]:
+        return ["--session", str(write_session(self.workspace, self.messages))]
+
+    @cached_property
+    def pi(self) -> Pi:
+        probe = str(self.workspace.javascript("abort-and-prompt", ABORT_AND_PROMPT))
+        pi = self.workspace.start(*self.arguments(), "--extension", probe)
+        until_shown(pi, "¤", "¤")
+        pi.press(Keys.BACKSPACE)
+        time.sleep(1)
+        return pi
+
+    def close(self) -> None:
+        if "pi" in vars(self):
+            self.pi.close()
+        for session in self.workspace.root.glob("*.jsonl"):
+            session.unlink()
+        self.model.requests.clear()
+
+    def rest(self) -> None:
+        """Let pi finish drawing, as it does while a user reads."""
+        time.sleep(0.05 + self.messages / 100_000)
+
+    def until_request(self, act: Callable[[], object], reply: Reply | Call | None = None) -> float:
+        pi, word = self.pi, f"done{next(self.serial)}."
+        self.model.script(reply or word)
+        self.rest()
+        number, since, began = len(self.model.requests) + 1, len(pi.output), time.perf_counter()
+        act()
+        elapsed = (self.model.request(number, PATIENCE).time - began) * 1000
+        if reply is None:
+            arrival(pi, word, since)
+            pi.see_idle()
+        return elapsed
+
+    def enter_tool(self) -> None:
+        word = f"busy{next(self.serial)}."
+        since = len(self.pi.output)
+        command = f"echo {word[:2]}''{word[2:]}; read go < {self.fifo}"
+        self.until_request(lambda: self.pi.submit("task"), Call("bash", command=command))
+        arrival(self.pi, word, since)
+
+    def hold(self) -> str:
+        word = f"note{next(self.serial)}."
+        until_shown(self.pi, f"{word}\r", f": {word}" if self.plain else word)
+        self.rest()
+        return word
+
+    def leave_tool(self) -> float:
+        return self.until_request(lambda: self.fifo.write_text("go\n"))
+
+    # The paths
+
+    def life_cycle(self) -> dict[str, float]:
+        space = self.workspace
+        pi = Pi([space.program, *self.arguments()], cwd=space.project, env=space.env)
+        arrival(pi, "\x1b]0;", 0)
+        pi.press("¤")
+        times = {"Start": (arrival(pi, "¤", 0) - pi.started) * 1000}
+        time.sleep(0.5 + self.messages / 20_000)
+        tree = [own := psutil.Process(pi.process.pid), *own.children()]
+        times["Memory (MB)"] = sum(process.memory_info().rss for process in tree) / 1e6
+        pi.press(Keys.BACKSPACE)
+        for command, marker in ("/reload", "Reloaded key"), ("/new", "New session"):
+            pi.paste(command)
+            time.sleep(0.5)
+            times[f"`{command}`"] = until_shown(pi, Keys.ENTER, marker)
+        pi.close()
+        return times
+
+    def key(self, keys: str = "¤", marker: str = "¤", undo: str = Keys.CTRL_U) -> float:
+        elapsed = until_shown(self.pi, keys, marker)
+        time.sleep(0.02)
+        self.pi.press(undo)
+        time.sleep(0.02)
+        return elapsed
+
+    def bang_key(self) -> float:
+        # The space is invisible, so the key behind it shows when `!` has been dealt with.
+        return self.key() if self.plain else self.key("!¤", "! ¤")
+
+    def clutch_key(self) -> float:
+        return self.key() if self.plain else self.key(Keys.ALT_E, "┤   ├", Keys.ALT_E)
+
+    def up_key(self) -> float:
+        if not self.model.requests:
+            self.enter_tool()
+        return self.key() if self.plain else self.key(Keys.UP, self.hold())
+
+    def prompt(self) -> float:
+        self.pi.press("hello")
+        return self.until_request(lambda: self.pi.press(Keys.ENTER))
+
+    def stream(self) -> float:
+        word = f"end{next(self.serial)}."
+        reply = Reply("A line of a long reply.\n\n" * 300 + word, hold="start")
+        self.until_request(lambda: self.pi.submit("hello"), reply)
+        self.rest()
+        since, began = len(self.pi.output), time.perf_counter()
+        reply.release()
+        elapsed = (arrival(self.pi, word, since) - began) * 1000
+        self.pi.see_idle()
+        return elapsed
+
+    def boundary(self) -> float:
+        self.enter_tool()
+        self.hold()
+        return self.leave_tool()
+
+    def send_now(self) -> float:
+        self.enter_tool()
+        if not self.plain:
+            self.pi.press("now")
+        return self.until_request(lambda: self.pi.press(F7 if self.plain else Keys.CTRL_ENTER))
+
+    def send_now_compacting(self) -> float:
+        if self.plain:
+            return self.prompt()
+        self.model.summary = Reply("Summary.", hold="start")
+        summaries = len(self.model.summaries)
+        self.pi.command("/compact")
+        self.pi.until(lambda: len(self.model.summaries) > summaries, timeout=PATIENCE)
+        self.pi.press("now")
+        return self.until_request(lambda: self.pi.press(Keys.CTRL_ENTER))
+
+    def shell_command(self) -> float:
+        if self.plain:
+            return self.prompt()
+        self.pi.press("!true")
+        return self.until_request(lambda: self.pi.press(Keys.ENTER))
+
+    def plan_shell(self) -> float:
+        if not self.plain and not self.model.requests:
+            until_shown(self.pi, Keys.ALT_E, "┤   ├")
+        reply = Reply(calls=[Call("bash", command="true")], hold="start")
+        self.until_request(lambda: self.pi.submit("task"), reply)
+        return self.until_request(reply.release)
+
+    def idle_cpu(self) -> float:
+        """Return the milliseconds of processor time that pi and its children use in a second."""
+        tree = [own := psutil.Process(self.pi.process.pid), *own.children()]
+        before = sum(sum(process.cpu_times()[:2]) for process in tree)
+        time.sleep(1)
+        return (sum(sum(process.cpu_times()[:2]) for process in tree) - before) * 1000
+
+    def queue(self, texts: list[str]) -> tuple[float, float]:
+        """Return the time until all of `texts` wait in view, and from the tool's end to the request."""
+        self.enter_tool()
+        self.rest()
+        keys = "".join(f"\x1b[200~{text}\x1b[201~\r" for text in texts)
+        queued = until_shown(self.pi, keys + "¤", "¤")
+        self.pi.press(Keys.BACKSPACE)
+        time.sleep(0.5)
+        return queued, self.leave_tool()
