@@ -28,7 +28,12 @@ def extra(most: float) -> Target:
     return f"+{most}", lambda plain, ours: ours <= plain + most
 
 
-LIFE_CYCLE = {"Start": ratio(1.1), "`/reload`": ratio(1.1), "`/new`": ratio(1.1), "Memory (MB)": extra(40)}
+LIFE_CYCLE = {
+    "Start": ratio(1.1),
+    "`/reload`": ratio(1.1),
+    "`/new`": ratio(1.1),
+    "Memory (MB)": extra(40),
+}
 # Name: method, how many times the usual number of samples, target.
 PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
     "Ordinary key": (Subject.key, 10, ratio(1.05)),
@@ -44,7 +49,11 @@ PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
         ("1.10x or +2", lambda plain, ours: ours <= max(plain * 1.1, plain + 2)),
     ),
     "Send-now → request": (Subject.send_now, 1, extra(10)),
-    "Send-now in `/compact`": (Subject.send_now_compacting, 1, ("under 100", lambda _, ours: ours < 100)),
+    "Send-now in `/compact`": (
+        Subject.send_now_compacting,
+        1,
+        ("under 100", lambda _, ours: ours < 100),
+    ),
     "`!true` → request": (Subject.shell_command, 1, extra(10)),
     "Shell call in plan mode": (Subject.plan_shell, 1, extra(30)),
 }
@@ -72,7 +81,9 @@ def report(name: str, size: int, columns: list[list[float]], target: Target) -> 
     row(name, f"{size:,}", *cells, target[0], "met" if met else "**missed**")
 
 
-def interleave(subjects: list[Subject], sample: Callable[[Subject], object], rounds: int) -> list[list]:
+def interleave(
+    subjects: list[Subject], sample: Callable[[Subject], object], rounds: int
+) -> list[list]:
     """Take turns, in alternating order. The first round only warms up."""
     columns: list[list] = [[] for _ in subjects]
     for number in range(rounds + 1):
@@ -133,7 +144,9 @@ def main() -> None:
         spaces[1].load(*FEATURES)
         for space in spaces[2:]:
             space.configure(packages=[str(path.resolve()) for path in options.other])
-        pi, node = (spaces[0].run(program, "--version").stdout.strip() for program in ("pi", "node"))
+        pi, node = (
+            spaces[0].run(program, "--version").stdout.strip() for program in ("pi", "node")
+        )
         memory = psutil.virtual_memory().total / 2**30
         print(f"pi {pi}, Node {node}, Python {platform.python_version()}, ", end="")
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GiB")
@@ -144,7 +157,12 @@ def main() -> None:
             plain, *others = (plan_cost(space, plain=space is spaces[0]) for space in spaces)
             header("Simulated input cost of a 30-step plan", "Against plain pi", "Target", "")
             for name, cost in zip(["Ours", "Other"], others, strict=False):
-                row(name, f"{cost / plain:.3f}x", "1.05x", "met" if cost <= plain * 1.05 else "**missed**")
+                row(
+                    name,
+                    f"{cost / plain:.3f}x",
+                    "1.05x",
+                    "met" if cost <= plain * 1.05 else "**missed**",
+                )
         if options.only in "Bytes":
             tap = Tap(spaces[1])
             header("Messages", "Lines of tool output", "Bytes over the bridge in a steered turn")

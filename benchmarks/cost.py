@@ -37,7 +37,9 @@ def plan_cost(workspace: Workspace, *, plain: bool) -> float:
     workspace.set_model(compat={"cacheControlFormat": "anthropic"})
     model = workspace.model
     model.requests.clear()
-    model.script(*(Call("bash", command=f"seq {step}000 {step}400") for step in range(1, 31)), "Plan.")
+    model.script(
+        *(Call("bash", command=f"seq {step}000 {step}400") for step in range(1, 31)), "Plan."
+    )
     pi = workspace.start()
     if not plain:
         pi.press("\x1be")

@@ -25,7 +25,12 @@ def write_session(workspace: Workspace, messages: int) -> Path:
     for index in range(messages):
         step = index // 4
         text = [{"type": "text", "text": f"Step {step} looks at one more part of the code."}]
-        call = {"type": "toolCall", "id": f"c{step}", "name": "bash", "arguments": {"command": "ls"}}
+        call = {
+            "type": "toolCall",
+            "id": f"c{step}",
+            "name": "bash",
+            "arguments": {"command": "ls"},
+        }
         kinds: list[Json] = [
             {"role": "user", "content": text},
             {**said, "content": [call], "stopReason": "toolUse"},

@@ -33,7 +33,9 @@ def test_any_unicode_survives_the_list_its_file_and_a_restart(workspace, model, 
     pi.press(Keys.ENTER)
     # pi itself takes lone surrogates out of a request, and keeps them in the session.
     assert model.request(2).texts()[-1] == text.replace("\ud800", "").replace("\udfff", "")
-    users = [e["message"] for e in workspace.entries() if e.get("message", {}).get("role") == "user"]
+    users = [
+        e["message"] for e in workspace.entries() if e.get("message", {}).get("role") == "user"
+    ]
     assert users[-1]["content"][0]["text"] == text
 
 

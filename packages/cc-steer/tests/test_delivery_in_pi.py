@@ -30,7 +30,9 @@ def test_messages_wait_in_view_and_go_as_one_with_the_tool_results(working, work
     pi.see("done")
     pi.see_no("↳")
     assert "user-message" not in pi.screen
-    saved = [e["message"] for e in workspace.entries() if e.get("message", {}).get("role") == "user"]
+    saved = [
+        e["message"] for e in workspace.entries() if e.get("message", {}).get("role") == "user"
+    ]
     assert saved[-1]["content"] == [{"type": "text", "text": "first\nsecond"}]
     assert "steeringMode" not in workspace.settings
 

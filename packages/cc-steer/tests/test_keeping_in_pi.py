@@ -19,7 +19,9 @@ def hold_two(pi):
 
 
 @pytest.mark.parametrize("command", ["/halt", "/compact"])
-def test_another_abort_returns_steering_text_and_pauses_the_rest(working, workspace, model, command):
+def test_another_abort_returns_steering_text_and_pauses_the_rest(
+    working, workspace, model, command
+):
     stop = 'pi.registerCommand("halt", { handler: async (_, ctx) => ctx.abort() });'
     workspace.load(workspace.javascript("halt", stop))
     pi = working()

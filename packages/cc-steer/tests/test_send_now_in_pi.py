@@ -121,7 +121,9 @@ def test_a_custom_tool_keeps_what_it_had_streamed(workspace, model, tool):
 
 def test_the_unstarted_calls_of_a_batch_are_quiet(workspace, model):
     workspace.load(workspace.javascript("tools", TOOLS))
-    model.script(Reply(calls=[Call("throws"), Call("write", path="a", content="b"), Call("read", path="a")]))
+    model.script(
+        Reply(calls=[Call("throws"), Call("write", path="a", content="b"), Call("read", path="a")])
+    )
     pi = workspace.start()
     pi.submit("task")
     pi.see("got this far")

@@ -22,10 +22,10 @@ WRITES = [
     "exec 5<>a.txt && echo x >&5",
     "sed -i.bak s/alpha/x/ a.txt",
     "perl -e 'open(F, \">a.txt\") or die'",
-    "awk 'BEGIN { print \"x\" > \"a.txt\" }'",
+    'awk \'BEGIN { print "x" > "a.txt" }\'',
     f'{PYTHON} -c \'open("a.txt", "w")\'',
     f"{PYTHON} -c 'import os; os.truncate(\"a.txt\", 0)'",
-    "node -e 'fs.writeFileSync(\"a.txt\", \"x\")'",
+    'node -e \'fs.writeFileSync("a.txt", "x")\'',
     "sh write.sh",
     "rm a.txt",
     "rm -rf sub",
@@ -183,7 +183,9 @@ def test_the_systems_temporary_folder_is_writable_unless_the_project_is_in_it(re
     own, above = workspace.root / "tmp", workspace.root
     assert results(Call("bash", command=f"echo x > {own}/file && echo done")) == ["done\n"]
     workspace.env["TMPDIR"] = str(above)
-    shared, private = results(*shell([f"echo x > {above}/file", "echo x > $TMPDIR/f; echo $TMPDIR"]))
+    shared, private = results(
+        *shell([f"echo x > {above}/file", "echo x > $TMPDIR/f; echo $TMPDIR"])
+    )
     assert shared.endswith(READ_ONLY)
     assert Path(private.strip(), "f").exists()
     results.pi.close()

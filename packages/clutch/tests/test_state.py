@@ -8,7 +8,9 @@ from clutch import confine, wording
 from pi_extkit import Block
 from pi_extkit.testing import FakeHost
 
-steps = st.sampled_from(["key", "key", "engage", "disengage", "prompt", "settle", "restart", "open"])
+steps = st.sampled_from(
+    ["key", "key", "engage", "disengage", "prompt", "settle", "restart", "open"]
+)
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)

@@ -33,7 +33,11 @@ def test_edit_and_write_are_blocked_even_if_allowed(results, workspace):
 
 def test_calls_nested_in_codemode_are_guarded(results, workspace):
     workspace.configure(defaultTools=["+codemode"])
-    calls = {"write": "{path: 'b', content: 'x'}", "bash": "{command: 'rm a.txt'}", "read": "{path: 'a.txt'}"}
+    calls = {
+        "write": "{path: 'b', content: 'x'}",
+        "bash": "{command: 'rm a.txt'}",
+        "read": "{path: 'a.txt'}",
+    }
     write, bash, read = results(
         *(Call("codemode", code=f"return await tools.{n}({a})") for n, a in calls.items())
     )
@@ -82,7 +86,9 @@ def test_another_extensions_tool_is_unknown_even_under_a_builtin_name(workspace,
 
 def test_a_shell_that_cannot_be_proven_confined_is_an_unknown_tool(workspace, model):
     odd = workspace.root / "odd-shell"
-    odd.write_text('#!/bin/sh\ncase "$2" in *"<<"*) echo no here-documents >&2; exit 2;; esac\nsh "$@"')
+    odd.write_text(
+        '#!/bin/sh\ncase "$2" in *"<<"*) echo no here-documents >&2; exit 2;; esac\nsh "$@"'
+    )
     odd.chmod(0o755)
     workspace.configure(shellPath=str(odd))
     model.script(Call("bash", command="echo asked first"))

@@ -41,7 +41,9 @@ def test_install_can_be_repeated_and_uninstall_undoes_it(workspace):
     workspace.configure(hello={"name": "you"}, unknown={"kept": [1]}, packages=[])
     before = workspace.settings
     for _ in range(2):
-        assert workspace.run("pi-extkit", "install", "hello.py").stdout.startswith("Installed hello")
+        assert workspace.run("pi-extkit", "install", "hello.py").stdout.startswith(
+            "Installed hello"
+        )
     assert len(workspace.settings["packages"]) == 1
     assert {**workspace.settings, "packages": []} == before
     assert "extkit/packages/hello" in workspace.run("pi", "list").stdout

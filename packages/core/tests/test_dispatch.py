@@ -1,6 +1,18 @@
 import pytest
 
-from pi_extkit import Api, Binding, Block, Editor, EditorWrapper, Entry, Idle, KeyName, Settings, Taken, ToolCall
+from pi_extkit import (
+    Api,
+    Binding,
+    Block,
+    Editor,
+    EditorWrapper,
+    Entry,
+    Idle,
+    KeyName,
+    Settings,
+    Taken,
+    ToolCall,
+)
 from pi_extkit.dispatch import Running
 from pi_extkit.testing import FakeHost
 
@@ -83,7 +95,11 @@ def test_a_bad_registration_names_the_extension_and_the_cause(register, message)
 
 @pytest.mark.parametrize(
     ("given", "key"),
-    [("Alt+E", "alt+e"), ("ctrl+enter", "ctrl+enter"), *((k, "f6") for k in ("e", "enter", "alt-e", "", 5))],
+    [
+        ("Alt+E", "alt+e"),
+        ("ctrl+enter", "ctrl+enter"),
+        *((k, "f6") for k in ("e", "enter", "alt-e", "", 5)),
+    ],
 )
 def test_a_key_setting_is_a_real_key_that_typing_does_not_need(given, key):
     class Mine(Settings):

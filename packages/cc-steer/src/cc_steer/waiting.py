@@ -4,7 +4,7 @@ A message is in one of two lanes, steering or later. It stays in the list until 
 that it arrived, so no failure can lose it, and is marked as sent meanwhile, so none can double it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -24,10 +24,6 @@ class Message(BaseModel):
     later: bool = False
     images: tuple[Image, ...] = ()
 
-    @property
-    def size(self) -> int:
-        return len(self.text) + sum(len(image.data) for image in self.images)
-
 
 @dataclass(frozen=True)
 class Step:
@@ -39,7 +35,7 @@ class Step:
 
 
 def joined(messages: Iterable[Message]) -> str:
-    return "\n".join(message.text for message in messages)
+    return "\n".join([message.text for message in messages])
 
 
 class Waiting(BaseModel):
@@ -50,11 +46,20 @@ class Waiting(BaseModel):
     """Why messages are paused."""
 
     def unsent(self) -> list[Message]:
-        return [message for message in self.messages if message.id not in self.sent]
+        sent = self.sent
+        return [m for m in self.messages if m.id not in sent] if sent else self.messages.copy()
 
     def due(self, *, later: bool = False) -> list[Message]:
         """Return the messages of one lane that leave at its next chance."""
-        return [m for m in self.unsent() if m.later is later and m.id not in self.paused]
+        return list(self._due(later))
+
+    def any_due(self) -> bool:
+        """Whether a steering message is due. Unlike `due`, it stops at the first."""
+        return any(self._due(False))
+
+    def any_editable(self) -> bool:
+        first = next((m for m in self.messages if m.id not in self.sent), None)
+        return bool(first and not first.later and not first.images) or bool(self.editable())
 
     def editable(self) -> list[Message]:
         """Return what `take_back` would take. The editor cannot hold image blocks."""
@@ -69,9 +74,11 @@ class Waiting(BaseModel):
 
     def add(self, message: Message) -> bool:
         """Append `message`, unless that would pass the limit."""
-        if message.size + sum(waiting.size for waiting in self.messages) > LIMIT:
+        messages = [*self.messages, message]
+        texts = sum([len(one.text) for one in messages])
+        if texts + sum([len(image.data) for one in messages for image in one.images]) > LIMIT:
             return False
-        self.messages.append(message)
+        self.messages = messages
         return True
 
     def take_back(self) -> list[Message]:
@@ -124,6 +131,10 @@ class Waiting(BaseModel):
         if running := {message.id for message in self.unsent()} - self.paused:
             self.paused |= running
             self.reason = reason
+
+    def _due(self, later: bool) -> Iterator[Message]:
+        held = self.sent | self.paused
+        return (m for m in self.messages if m.later is later and m.id not in held)
 
     def _fail(self, reason: str, *, saved: bool) -> Step:
         back = [] if saved else self.remove([m for m in self.unsent() if not m.images])

@@ -52,9 +52,9 @@ class Steering(EditorWrapper):
     def bindings(self) -> Iterator[Binding]:
         for key in self.send_now_keys:
             yield Binding(key, self.send_now, busy=True)
-        if self.waiting.due():
+        if self.waiting.any_due():
             yield Binding(Action.INTERRUPT, self.send_now, busy=True)
-        if self.waiting.editable():
+        if self.waiting.any_editable():
             yield Binding(Action.LEAVE_TOP, self.take_back)
             yield Binding(Action.DEQUEUE, self.take_back)
         if self.waiting.paused:
@@ -70,7 +70,7 @@ class Steering(EditorWrapper):
                 return True
             editor.add_to_history(draft)
             editor.text = ""
-        if not self.waiting.due():
+        if not self.waiting.any_due():
             return False
         host.interrupt(wording.CUT)
         return True
@@ -160,6 +160,6 @@ def setup(api: Api) -> None:
     api.on.session_start(steering.on_start)
     api.on.user_input(steering.on_input)
     api.on.receipt(steering.on_receipt)
-    api.on.boundary.when(lambda: steering.waiting.due())(steering.on_boundary)
+    api.on.boundary.when(lambda: steering.waiting.any_due())(steering.on_boundary)
     api.on.idle.when(lambda: steering.waiting.messages)(steering.on_idle)
     api.on.session_end.when(lambda: steering.waiting.messages)(steering.on_end)

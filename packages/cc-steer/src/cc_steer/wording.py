@@ -43,9 +43,9 @@ def rows(waiting: Waiting, send_now: Sequence[str]) -> Iterator[Row]:
     if waiting.paused:
         yield Row(f"Paused: {waiting.reason[:1000]}", dim=True)
         hints.append(Hint((Action.SUBMIT,), "resume"))
-    if waiting.due():
+    if waiting.any_due():
         # The interrupt key leads: it works in every terminal, and survives clipping.
         hints.append(Hint((Action.INTERRUPT, *send_now), "send now"))
-    if waiting.editable():
+    if waiting.any_editable():
         hints.append(Hint((Action.LEAVE_TOP,), "edit"))
     yield Row(hints=(*hints, Hint((), "/queue")), dim=True)

@@ -44,7 +44,7 @@ def wrap(
     return (
         "__clutch_options=$-\n"
         'if [ -n "${BASH_VERSION-}" ]\n'
-        f'then __clutch=$(set +e; eval {shlex.quote(_BASH_STATE)})\n'
+        f"then __clutch=$(set +e; eval {shlex.quote(_BASH_STATE)})\n"
         f"else __clutch={shlex.quote(again)}; fi\n"
         f"{start} 3<<'{end}' 4<<{end}\n"
         f'eval "$(cat <&4)"; exec 4<&-\n{command}\n{end}\n$__clutch\n{end}\n'

@@ -1,22 +1,16 @@
-"""JSON that carries any Python string, lone surrogates included, which pydantic's own cannot."""
+"""JSON that carries any Python string."""
 
 import json
 
-from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, BaseModel):
-        return value.model_dump(by_alias=True)
-    if hasattr(value, "__dataclass_fields__"):
-        return vars(value)
-    return to_jsonable_python(value)
-
-
-_ENCODER = json.JSONEncoder(default=_plain, separators=(",", ":"), allow_nan=False)
+from pydantic import TypeAdapter
+from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
 
 def encode(value: object) -> bytes:
-    """Return `value` as one line of ASCII JSON."""
-    return _ENCODER.encode(value).encode("ascii")
+    """Return `value` as one line of UTF-8 JSON."""
+    try:
+        return to_json(value, by_alias=True, inf_nan_mode="null")
+    except PydanticSerializationError:
+        # pydantic's writer is ten times as fast, but refuses the lone surrogates of JavaScript.
+        plain = TypeAdapter(object).dump_python(value, by_alias=True)
+        return json.dumps(plain, default=to_jsonable_python, separators=(",", ":")).encode()

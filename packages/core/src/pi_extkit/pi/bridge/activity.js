@@ -24,7 +24,8 @@ export class Activity {
     this.undo = beforeNextTurn(session, () => this.boundary());
     pi.on("message_end", async ({ message }) => {
       if (message.role !== "assistant") return;
-      this.error = message.stopReason === "error" ? message.errorMessage || "the request failed" : "";
+      this.error =
+        message.stopReason === "error" ? message.errorMessage || "the request failed" : "";
       // The run would end here but for other extensions' messages. The user's go ahead of those.
       if (message.stopReason === "stop" && session.agent.hasQueuedMessages()) await this.boundary();
     });
@@ -38,7 +39,9 @@ export class Activity {
 
   get working() {
     const { session, delivery } = this.hub;
-    return !!session && (this.running || !session.isIdle || promptStarting(session) || delivery.starting);
+    return (
+      !!session && (this.running || !session.isIdle || promptStarting(session) || delivery.starting)
+    );
   }
 
   get busy() {
@@ -62,12 +65,20 @@ export class Activity {
   /** @param {AgentSessionEvent} event */
   observe(event) {
     const { hub } = this;
-    const checkSoon = () => setImmediate(hub.safely(() => {
-      this.undecided = false;
-      this.check();
-    }));
+    const checkSoon = () =>
+      setImmediate(
+        hub.safely(() => {
+          this.undecided = false;
+          this.check();
+        }),
+      );
     if (event.type === "turn_start") this.stop = undefined;
-    else if (event.type === "queue_update" && this.running && !event.steering.length && !event.followUp.length) {
+    else if (
+      event.type === "queue_update" &&
+      this.running &&
+      !event.steering.length &&
+      !event.followUp.length
+    ) {
       const { signal } = hub.ctx;
       queueMicrotask(() => (this.deliberate ||= signal?.aborted ?? true));
     } else if (event.type === "compaction_start") {
@@ -79,7 +90,8 @@ export class Activity {
     } else if (event.type === "agent_settled") {
       // pi also aborts, unannounced, when it quits or changes session. The editor is about to
       // vanish then, so extensions must not take that for the user's stop.
-      if (event.aborted) this.stop ??= this.deliberate || hub.ctx.mode !== "tui" ? "aborted" : "left";
+      if (event.aborted)
+        this.stop ??= this.deliberate || hub.ctx.mode !== "tui" ? "aborted" : "left";
       this.undecided = this.stop === "left" && hub.interruption.marker === undefined;
       this.running = this.deliberate = false;
       hub.delivery.settle();
@@ -94,7 +106,11 @@ export class Activity {
     if (hub.ending) return;
     hub.shell.check();
     if (!this.owed || this.undecided || this.working) return;
-    this.announce(hub.interruption.finish() ? "interrupted" : (this.stop ?? (this.error ? "error" : "completed")));
+    this.announce(
+      hub.interruption.finish()
+        ? "interrupted"
+        : (this.stop ?? (this.error ? "error" : "completed")),
+    );
   }
 
   /** @param {string} outcome */
@@ -106,6 +122,6 @@ export class Activity {
     this.error = "";
     const told = hub.emit("idle", { outcome, error });
     // Keys wait, or a prompt typed in this instant would overtake the waiting ones.
-    if (told) hub.keys.hold(hub.delivery.together(told));
+    if (told) hub.keys.hold(hub.delivery.together(told), false);
   }
 }

@@ -68,7 +68,11 @@ export class Delivery {
 
   /** Resolves to whether an extension took it. @param {string} text @param {boolean} later @param {InputEvent["images"]} images */
   async offer(text, later, images = []) {
-    const data = { text, later, images: images.map(({ data, mimeType }) => ({ data, mime_type: mimeType })) };
+    const data = {
+      text,
+      later,
+      images: images.map(({ data, mimeType }) => ({ data, mime_type: mimeType })),
+    };
     for (const worker of this.hub.workers) {
       if (!this.hub.wants(worker, "user_input")) continue;
       if (await worker.call({ type: "event", event: "user_input", data })) return true;
@@ -106,8 +110,17 @@ export class Delivery {
   nudge({ kind, text, label }) {
     const { pi, ctx, activity } = this.hub;
     const start = () => {
-      if (activity.working || this.hub.ending || !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) return;
-      pi.sendMessage({ customType: kind, content: text, display: true, details: { version: 1, label } }, { triggerTurn: true });
+      if (
+        activity.working ||
+        this.hub.ending ||
+        !ctx.model ||
+        !ctx.modelRegistry.hasConfiguredAuth(ctx.model)
+      )
+        return;
+      pi.sendMessage(
+        { customType: kind, content: text, display: true, details: { version: 1, label } },
+        { triggerTurn: true },
+      );
     };
     if (this.outbox) this.outbox.nudges.push(start);
     else start();
@@ -117,7 +130,13 @@ export class Delivery {
   send(extension, message) {
     const { hub } = this;
     /** @type {Parcel} */
-    const parcel = { extension, message, state: "offered", since: Date.now(), accepted: Promise.resolve() };
+    const parcel = {
+      extension,
+      message,
+      state: "offered",
+      since: Date.now(),
+      accepted: Promise.resolve(),
+    };
     const post = (/** @type {boolean} */ late) => {
       this.parcels.add(parcel);
       if (late || hub.ending) this.finish(parcel, "missed");
@@ -131,44 +150,65 @@ export class Delivery {
   prompt(parcel, accept) {
     const { hub } = this;
     const { message } = parcel;
-    message.blocks = message.images.map((/** @type {Message} */ { data, mime_type }) => ({ type: "image", data, mimeType: mime_type }));
-    const prompt = () => hub.session.prompt(message.text, {
-      images: message.blocks.length ? message.blocks : undefined,
-      source: "extension",
-      streamingBehavior: "steer",
-      expandPromptTemplates: false,
-      preflightResult: hub.safely((disposition) => {
-        accept();
-        this.resending.disable(); // It slows every promise while it is on.
-        if (disposition === "handled") return this.finish(parcel, "refused", "another extension took the message");
-        parcel.state = disposition;
-        if (disposition === "queued") parcel.queuedText = hub.session.getSteeringMessages().at(-1);
-      }),
-    });
+    message.blocks = message.images.map((/** @type {Message} */ { data, mime_type }) => ({
+      type: "image",
+      data,
+      mimeType: mime_type,
+    }));
+    const prompt = () =>
+      hub.session.prompt(message.text, {
+        images: message.blocks.length ? message.blocks : undefined,
+        source: "extension",
+        streamingBehavior: "steer",
+        expandPromptTemplates: false,
+        preflightResult: hub.safely((disposition) => {
+          accept();
+          this.resending.disable(); // It slows every promise while it is on.
+          if (disposition === "handled")
+            return this.finish(parcel, "refused", "another extension took the message");
+          parcel.state = disposition;
+          if (disposition === "queued")
+            parcel.queuedText = hub.session.getSteeringMessages().at(-1);
+        }),
+      });
     hub.activity.owed = true;
     this.finished = (this.rewritten ? this.resending.run({ message }, prompt) : prompt())
-      .catch(hub.safely((error) => this.finish(parcel, "refused", String(error?.message ?? error).split("\n")[0])))
-      .then(hub.safely(() => {
-        accept();
-        hub.activity.check();
-      }));
+      .catch(
+        hub.safely((error) =>
+          this.finish(parcel, "refused", String(error?.message ?? error).split("\n")[0]),
+        ),
+      )
+      .then(
+        hub.safely(() => {
+          accept();
+          hub.activity.check();
+        }),
+      );
   }
 
   /** Wait until pi holds all that was sent. @param {AbortSignal | undefined} signal */
   async accepted(signal) {
     const open = [...this.parcels].filter(({ state }) => state === "offered");
     if (!open.length) return;
-    const aborted = new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }));
-    await within(INPUT_MS, Promise.race([aborted, Promise.all(open.map(({ accepted }) => accepted))]));
+    const aborted = new Promise((resolve) =>
+      signal?.addEventListener("abort", resolve, { once: true }),
+    );
+    await within(
+      INPUT_MS,
+      Promise.race([aborted, Promise.all(open.map(({ accepted }) => accepted))]),
+    );
   }
 
   /** Recognise a message of ours as it enters the conversation. @param {Message} message */
   claim(message) {
     const text = textOf(message.content);
-    const parcel = [...this.parcels].find(({ state, since, queuedText }) =>
-      state === "started" ||
-      // pi may add notes about images to the text.
-      (state === "queued" && message.timestamp >= since && (text === queuedText || text.startsWith(`${queuedText}\n\n[Image`))),
+    const parcel = [...this.parcels].find(
+      ({ state, since, queuedText }) =>
+        state === "started" ||
+        // pi may add notes about images to the text.
+        (state === "queued" &&
+          message.timestamp >= since &&
+          (text === queuedText || text.startsWith(`${queuedText}\n\n[Image`))),
     );
     if (!parcel) return;
     stamp(message, parcel.message.ids, parcel.message.frame);
@@ -188,9 +228,11 @@ export class Delivery {
       if (parcel.state !== "queued" || event.steering.includes(parcel.queuedText ?? "")) continue;
       // It has left pi's queue: for the model or, if the draft changes with it, for the editor.
       const draft = this.hub.ctx.ui.getEditorText();
-      queueMicrotask(this.hub.safely(() => {
-        if (this.hub.ctx.ui.getEditorText() !== draft) this.finish(parcel, "withdrawn");
-      }));
+      queueMicrotask(
+        this.hub.safely(() => {
+          if (this.hub.ctx.ui.getEditorText() !== draft) this.finish(parcel, "withdrawn");
+        }),
+      );
     }
   }
 
@@ -215,10 +257,12 @@ export class Delivery {
   /** @param {Parcel} parcel @param {string} outcome @param {string} reason */
   tell({ extension, message }, outcome, reason) {
     const data = { ids: message.ids, outcome, reason };
-    extension.worker.call({ type: "event", event: "receipt", to: extension.name, data }).then(this.hub.safely(() => {
-      const stranded = extension.down && (outcome === "missed" || outcome === "refused");
-      if (stranded) this.hub.returnText(message.text);
-      if (!this.hub.extensions.some(({ memory }) => memory?.unsent)) this.rewritten = false;
-    }));
+    extension.worker.call({ type: "event", event: "receipt", to: extension.name, data }).then(
+      this.hub.safely(() => {
+        const stranded = extension.down && (outcome === "missed" || outcome === "refused");
+        if (stranded) this.hub.returnText(message.text);
+        if (!this.hub.extensions.some(({ memory }) => memory?.unsent)) this.rewritten = false;
+      }),
+    );
   }
 }

@@ -17,14 +17,28 @@ export default function (pi) {
     const result = await new Promise((resolve) => {
       setTimeout(resolve, 10_000, { cause: "Python did not answer within 10 s" });
       transport.onExit = (/** @type {string} */ cause) => resolve({ cause });
-      transport.onMessage = (/** @type {any} */ { answer, effects }) => resolve({ cause: answer?.[name], effects });
+      transport.onLine = (/** @type {string} */ line) => {
+        const { answer, effects } = JSON.parse(line);
+        resolve({ cause: answer?.[name], effects });
+      };
       const session = { cwd: ctx.cwd, interactive: false, can_ask: false };
       const extensions = [{ name, target, flags: [], settings: settings[name], entries: {} }];
-      transport.write({ id: 1, type: "start", protocol: PROTOCOL, reason: "startup", busy: false, session, extensions });
+      transport.write({
+        id: 1,
+        type: "start",
+        protocol: PROTOCOL,
+        reason: "startup",
+        busy: false,
+        session,
+        extensions,
+      });
     });
     transport.stop();
     const supported = !!load("./seams.js").liveSession(pi);
-    writeFileSync(file, JSON.stringify({ ...result, supported, shell: load("./pi.js").shellPath(settings) }));
+    writeFileSync(
+      file,
+      JSON.stringify({ ...result, supported, shell: load("./pi.js").shellPath(settings) }),
+    );
     process.exit(0);
   });
 }

@@ -8,7 +8,8 @@ function armedGuards(hub, extension) {
   return extension.declaration.guards.filter(({ kind, version, field, armed_when, flag }) => {
     if (flag && extension.flags.includes(flag)) return true;
     const decisive = stored[kind]?.findLast(
-      (data) => data?.[field] === armed_when || (data?.version === version && data[field] === !armed_when),
+      (data) =>
+        data?.[field] === armed_when || (data?.version === version && data[field] === !armed_when),
     );
     return decisive?.[field] === armed_when;
   });
@@ -26,7 +27,9 @@ export function guardTools(hub) {
 
   hub.pi.on("tool_call", async (event, ctx) => {
     const stopped = hub.extensions.filter(({ down }) => down);
-    const asked = hub.extensions.filter((one) => !one.down && hub.wants(one.worker, "tool_call", [one]));
+    const asked = hub.extensions.filter(
+      (one) => !one.down && hub.wants(one.worker, "tool_call", [one]),
+    );
     if (!asked.length && !stopped.length) return;
     const { toolCallId: id, toolName: name } = event;
     const input = /** @type {Message} */ (event.input);
@@ -40,7 +43,10 @@ export function guardTools(hub) {
       if (answer === undefined) stopped.push(extension);
       if (answer?.block !== undefined) return { block: true, reason: answer.block };
       if (!answer?.arguments) continue;
-      const change = rewritten.get(id) ?? { original: { ...input }, notes: /** @type {string[]} */ ([]) };
+      const change = rewritten.get(id) ?? {
+        original: { ...input },
+        notes: /** @type {string[]} */ ([]),
+      };
       if (answer.failure_note) change.notes.push(answer.failure_note);
       rewritten.set(id, change);
       Object.assign(input, answer.arguments);
@@ -48,8 +54,14 @@ export function guardTools(hub) {
     if (hub.closed) return { block: true, reason: "The session has ended." };
     /** @param {Guard} guard */
     const exempts = (guard) => builtin && guard.read_only.includes(name);
-    const blocker = hub.extensions.find((one) => (one.down || stopped.includes(one)) && !armedGuards(hub, one).every(exempts));
-    if (blocker) return { block: true, reason: `${blocker.name} is on but cannot check this call, so only tools that read can run.` };
+    const blocker = hub.extensions.find(
+      (one) => (one.down || stopped.includes(one)) && !armedGuards(hub, one).every(exempts),
+    );
+    if (blocker)
+      return {
+        block: true,
+        reason: `${blocker.name} is on but cannot check this call, so only tools that read can run.`,
+      };
   });
 
   hub.pi.on("tool_result", ({ toolCallId, input, isError, content, structuredContent }) => {
@@ -58,7 +70,10 @@ export function guardTools(hub) {
     rewritten.delete(toolCallId);
     Object.assign(input, change.original);
     if (!isError || !change.notes.length || hub.ctx.signal?.aborted) return;
-    return { content: [...content, { type: "text", text: change.notes.join("\n") }], structuredContent };
+    return {
+      content: [...content, { type: "text", text: change.notes.join("\n") }],
+      structuredContent,
+    };
   });
   hub.pi.on("agent_end", () => rewritten.clear()); // Calls that another extension blocked.
 }

@@ -19,6 +19,8 @@ import { ShellWatch } from "./shell.js";
 import { PROTOCOL } from "./transport.js";
 import { Worker } from "./worker.js";
 
+/** Python's start competes with pi's first frames, so it follows them unless it is needed sooner. */
+const START_DELAY_MS = 50;
 const owner = randomUUID().slice(0, 8);
 /** Text handed back while a session ended. pi may still overwrite the editor then. @type {string[]} */
 const carried = [];
@@ -30,6 +32,7 @@ export class Hub {
   workers = [];
   /** To run once the editor is on screen. @type {(() => void)[]} */
   whenPainted = [];
+  started = false;
   ending = false;
   closed = false;
 
@@ -49,13 +52,26 @@ export class Hub {
     this.painter = new Painter(this);
     guardTools(this);
     shapeRequests(this);
-    this.unsubscribe = this.session?.subscribe(this.safely((event) => {
-      this.interruption.observe(event);
-      this.delivery.observe(event);
-      this.activity.observe(event);
-    }));
-    if (ctx.mode === "tui") this.whenPainted.push(() => this.returnText(carried.splice(0).join("\n")));
-    pi.on("resources_discover", () => this.start()); // It follows everyone's `session_start`.
+    this.unsubscribe = this.session?.subscribe(
+      this.safely((event) => {
+        this.interruption.observe(event);
+        this.delivery.observe(event);
+        this.activity.observe(event);
+      }),
+    );
+    if (ctx.mode === "tui")
+      this.whenPainted.push(() => this.returnText(carried.splice(0).join("\n")));
+    // This event follows everyone's `session_start`.
+    pi.on("resources_discover", () => {
+      if (ctx.mode !== "tui") this.start();
+      else
+        this.whenPainted.push(() =>
+          setTimeout(
+            this.safely(() => this.start()),
+            START_DELAY_MS,
+          ),
+        );
+    });
     pi.on("session_tree", () => this.changeBranch());
     pi.on("session_shutdown", (event) => this.end(event.reason));
   }
@@ -81,22 +97,35 @@ export class Hub {
 
   /** @param {Registration} registration @param {Declaration} declaration @param {string[]} flags */
   add(registration, declaration, flags) {
-    let worker = this.workers.find((w) => w.registration.python === registration.python && w.state === "new");
+    let worker = this.workers.find(
+      (w) => w.registration.python === registration.python && w.state === "new",
+    );
     if (!worker) this.workers.push((worker = new Worker(this, registration)));
     const { name, view, protocol } = declaration;
     /** @type {Extension} */
-    const extension = { name, declaration, worker, flags, view, pins: [], note: null, folder: registration.folder };
+    const extension = {
+      name,
+      declaration,
+      worker,
+      flags,
+      view,
+      pins: [],
+      note: null,
+      folder: registration.folder,
+    };
     this.extensions.push(extension);
-    if (protocol !== PROTOCOL) this.disable([extension], "it and pi-extkit are of mismatched versions; upgrade both");
+    if (protocol !== PROTOCOL)
+      this.disable([extension], "it and pi-extkit are of mismatched versions; upgrade both");
     else if (this.session) worker.extensions.push(extension);
     else this.disable([extension], `pi ${agent.VERSION} is not supported; upgrade pi-extkit`);
   }
 
   /** Start the workers that are needed, in the background. */
   start() {
-    for (const worker of this.workers) {
+    for (const worker of this.ending ? [] : this.workers) {
       if (worker.state !== "new" || !worker.extensions.length) continue;
-      if (this.ctx.mode === "tui" || worker.extensions.some((one) => this.shapesRequests(one))) worker.start();
+      if (this.ctx.mode === "tui" || worker.extensions.some((one) => this.shapesRequests(one)))
+        worker.start();
     }
     this.started = true;
   }
@@ -124,7 +153,11 @@ export class Hub {
         cwd: ctx.cwd,
         interactive: ctx.mode === "tui",
         can_ask: ctx.hasUI,
-        host_paths: [agent.getAgentDir(), agent.getPackageDir(), ctx.sessionManager.getSessionDir()].filter(Boolean),
+        host_paths: [
+          agent.getAgentDir(),
+          agent.getPackageDir(),
+          ctx.sessionManager.getSessionDir(),
+        ].filter(Boolean),
         shell: shellPath({ shellPath: settings.shellPath }),
         shell_prefix: String(settings.shellCommandPrefix ?? ""),
         file,
@@ -146,7 +179,10 @@ export class Hub {
   /** @param {Worker} worker @param {Record<string, string>} failures */
   opened(worker, failures) {
     for (const cause of new Set(Object.values(failures))) {
-      this.disable(worker.extensions.filter(({ name }) => failures[name] === cause), cause);
+      this.disable(
+        worker.extensions.filter(({ name }) => failures[name] === cause),
+        cause,
+      );
     }
     for (const extension of worker.extensions) if (!extension.down) extension.flags.length = 0;
   }
@@ -165,7 +201,9 @@ export class Hub {
       } catch {} // The text then comes back a second time, which is better than not at all.
     }
     if (!stopping.length || this.ending) return;
-    const blocked = stopping.some((extension) => isArmed(this, extension)) ? " Tools that can write stay blocked." : "";
+    const blocked = stopping.some((extension) => isArmed(this, extension))
+      ? " Tools that can write stay blocked."
+      : "";
     const [{ name, folder }] = stopping;
     const advice = `Run \`${name} doctor\`, then /reload; or drop it with \`pi remove "${folder}"\`.`;
     this.complain(stopping, `stopped: ${cause}.${blocked} ${advice}`, "error");
@@ -182,7 +220,8 @@ export class Hub {
   /** Tell every worker that wants it. Returns nothing if none does. @param {string} event @param {Message} data */
   emit(event, data = {}) {
     const listeners = this.workers.filter((worker) => this.wants(worker, event));
-    if (listeners.length) return Promise.all(listeners.map((worker) => worker.call({ type: "event", event, data })));
+    if (listeners.length)
+      return Promise.all(listeners.map((worker) => worker.call({ type: "event", event, data })));
   }
 
   /** @param {Message[]} effects @param {Scope} scope */
@@ -208,10 +247,16 @@ export class Hub {
   async changeBranch() {
     this.shell.skip();
     this.start();
-    await Promise.all(this.workers.filter(({ state }) => state !== "new").map((worker) => {
-      const entries = Object.fromEntries(worker.extensions.map((one) => [one.name, this.entries(one)]));
-      return worker.call({ type: "branch", entries });
-    }));
+    await Promise.all(
+      this.workers
+        .filter(({ state }) => state !== "new")
+        .map((worker) => {
+          const entries = Object.fromEntries(
+            worker.extensions.map((one) => [one.name, this.entries(one)]),
+          );
+          return worker.call({ type: "branch", entries });
+        }),
+    );
     this.activity.check();
   }
 
@@ -219,7 +264,9 @@ export class Hub {
   async end(reason) {
     this.delivery.report();
     this.ending = true;
-    await Promise.all(this.workers.map((worker) => worker.end(reason !== "reload" && reason !== "quit")));
+    await Promise.all(
+      this.workers.map((worker) => worker.end(reason !== "reload" && reason !== "quit")),
+    );
     this.keys.detach();
     this.unsubscribe?.();
     this.activity.undo?.();

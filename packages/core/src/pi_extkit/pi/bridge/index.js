@@ -8,7 +8,8 @@ import { PROTOCOL } from "./transport.js";
 
 // One hub serves a session, also when its packages come from several environments.
 /** @type {WeakMap<object, Hub>} */
-const hubs = (/** @type {any} */ (globalThis)[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??= new WeakMap());
+const hubs = /** @type {any} */ ((globalThis)[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??=
+  new WeakMap());
 
 /** @param {string} text @param {Theme} theme */
 const dimLine = (text, theme) => new tui.TruncatedText(theme.fg("dim", inert(text)), 1, 0);
@@ -23,7 +24,10 @@ export function load(pi, modules, registration, declaration) {
   const claim = { taken: false };
   pi.events.emit(`pi-extkit:${declaration.name}`, claim);
   if (claim.taken) return;
-  pi.events.on(`pi-extkit:${declaration.name}`, (other) => void Object.assign(Object(other), { taken: true }));
+  pi.events.on(
+    `pi-extkit:${declaration.name}`,
+    (other) => void Object.assign(Object(other), { taken: true }),
+  );
 
   for (const [name, description] of Object.entries(declaration.flags)) {
     pi.registerFlag(name, { description, type: "boolean" });
@@ -36,7 +40,8 @@ export function load(pi, modules, registration, declaration) {
         const open = choices.filter((choice) => choice.startsWith(prefix) && choice !== prefix);
         return open.length ? open.map((value) => ({ value, label: value })) : null;
       },
-      handler: async (args, ctx) => hubs.get(ctx.sessionManager)?.command(declaration.name, name, args, ctx),
+      handler: async (args, ctx) =>
+        hubs.get(ctx.sessionManager)?.command(declaration.name, name, args, ctx),
     });
   }
   for (const [kind, text] of Object.entries(declaration.lines)) {

@@ -6,7 +6,8 @@ import { textOf } from "./pi.js";
 import { findCard } from "./seams.js";
 
 // The last line of a result that says only that the tool was stopped. Any other error is real.
-const STOPPED = /(?:^|\n)(?:\w*Error: )?(?:\w+ ){0,4}(?:aborted|cancell?ed|interrupted)(?: by [\w ]+)?\.?\s*$/i;
+const STOPPED =
+  /(?:^|\n)(?:\w*Error: )?(?:\w+ ){0,4}(?:aborted|cancell?ed|interrupted)(?: by [\w ]+)?\.?\s*$/i;
 // codemode says so ahead of its list of calls.
 const SCRIPT_STOPPED = /^Script aborted: /m;
 
@@ -29,7 +30,10 @@ export class Interruption {
       if (!this.active) return;
       if (message.role === "assistant") return this.keepReply(message);
       // A call that never started has no `tool_result`.
-      const content = message.role === "toolResult" && message.isError && this.soften(message.toolCallId, message);
+      const content =
+        message.role === "toolResult" &&
+        message.isError &&
+        this.soften(message.toolCallId, message);
       return content ? { message: { ...message, content, isError: false } } : undefined;
     });
   }
@@ -70,13 +74,19 @@ export class Interruption {
     if (event.type === "tool_execution_update") {
       this.streamed.set(event.toolCallId, event.partialResult?.content ?? []);
     } else if (event.type === "tool_execution_end") {
-      const content = event.isError && this.soften(event.toolCallId, { ...event.result, isError: true });
+      const content =
+        event.isError && this.soften(event.toolCallId, { ...event.result, isError: true });
       this.streamed.delete(event.toolCallId);
       if (!content) return;
       // After pi's own listener, and before the next frame.
-      queueMicrotask(this.hub.safely(() => {
-        findCard(this.hub.painter.ui, event.toolCallId)?.card.updateResult?.({ content, isError: false });
-      }));
+      queueMicrotask(
+        this.hub.safely(() => {
+          findCard(this.hub.painter.ui, event.toolCallId)?.card.updateResult?.({
+            content,
+            isError: false,
+          });
+        }),
+      );
     }
   }
 
@@ -103,7 +113,8 @@ export class Interruption {
     if (message.stopReason !== "aborted" && !stopped) return;
     const content = [];
     for (const block of message.content) {
-      if (block.type === "text" && block.text.trim()) content.push({ type: "text", text: block.text });
+      if (block.type === "text" && block.text.trim())
+        content.push({ type: "text", text: block.text });
       const found = block.type === "toolCall" && findCard(this.hub.painter.ui, block.id);
       if (found) found.parent.removeChild(found.card);
     }

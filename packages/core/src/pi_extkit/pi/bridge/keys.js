@@ -14,6 +14,7 @@ export const ACTIONS = {
   "@dequeue": "app.message.dequeue",
   "@leave-top": "tui.editor.cursorUp",
 };
+const CHORD = /^(?:.*(?:ctrl|alt|super)\+|f\d)/;
 /** A longer draft crosses the bridge only if the handler reads it. */
 const SNAPSHOT_CHARS = 4096;
 /** How long keys wait for a submitted message to pass other extensions' `input` handlers. */
@@ -74,11 +75,11 @@ export class Keys {
   }
 
   /** Make input wait until `promise` settles. @param {Promise<unknown>} promise */
-  hold(promise) {
+  hold(promise, changesScreen = true) {
     this.holds++;
     const release = this.hub.safely(() => {
       this.holds--;
-      this.replay();
+      if (changesScreen || this.waiting.length) this.replay();
     });
     promise.then(release, release);
   }
@@ -99,15 +100,21 @@ export class Keys {
 
   /** Return whether the key has to wait for Python. @param {string} data */
   holdBack(data) {
-    const starting = this.hub.workers.find((worker) => worker.patience)?.patience;
-    if (starting && /^(?:.*(?:ctrl|alt|super)\+|f\d)/.test(tui.parseKey(data) ?? "")) {
+    const { workers, started } = this.hub;
+    const early = !started || workers.some((worker) => worker.patience);
+    if (early && CHORD.test(tui.parseKey(data) ?? "")) {
+      this.hub.start();
       this.waiting.unshift(data); // The settings may bind it.
-      this.hold(starting);
+      this.hold(Promise.all(workers.map((worker) => worker.patience)));
       return true;
     }
     const verdict = this.offer(({ trigger }) => {
-      if (trigger !== "@leave-top") return !trigger.match(/^@./) && tui.matchesKey(data, /** @type {KeyId} */ (trigger));
-      return tui.getKeybindings().matches(data, ACTIONS[trigger]) && onFirstRow(/** @type {LiveEditor} */ (this.editor));
+      if (trigger !== "@leave-top")
+        return !trigger.match(/^@./) && tui.matchesKey(data, /** @type {KeyId} */ (trigger));
+      return (
+        tui.getKeybindings().matches(data, ACTIONS[trigger]) &&
+        onFirstRow(/** @type {LiveEditor} */ (this.editor))
+      );
     });
     if (verdict) this.hold(verdict.then((used) => used || this.pass(data)));
     return !!verdict;
@@ -117,7 +124,9 @@ export class Keys {
   pass(data) {
     const { hub } = this;
     const editor = /** @type {LiveEditor} */ (this.editor);
-    const watched = hub.extensions.some(({ view }) => view.bindings.some(({ trigger }) => trigger === "@edited"));
+    const watched = hub.extensions.some(({ view }) =>
+      view.bindings.some(({ trigger }) => trigger === "@edited"),
+    );
     const previous = watched && !data.includes("\x1b[200~") ? editor.getText() : undefined;
     const raised = this.catchActions(editor, () => this.inner(data));
     for (const [action, text] of raised) {
@@ -128,7 +137,9 @@ export class Keys {
     if (previous === undefined || raised.length || previous === editor.getText()) return;
     const typed = tui.decodePrintableKey(data) ?? (/^\P{Cc}$/u.test(data) ? data : "");
     const edit = { previous: previous.slice(0, SNAPSHOT_CHARS), typed };
-    const verdict = hub.safely(() => this.offer(({ trigger }) => trigger === "@edited", undefined, edit))();
+    const verdict = hub.safely(() =>
+      this.offer(({ trigger }) => trigger === "@edited", undefined, edit),
+    )();
     if (verdict) this.hold(verdict);
   }
 
@@ -141,7 +152,10 @@ export class Keys {
     /** @type {[string, string?][]} */
     const raised = [];
     const undo = [];
-    if (editor.onSubmit) undo.push(replace(editor, "onSubmit", (/** @type {string} */ text) => raised.push(["@submit", text])));
+    if (editor.onSubmit)
+      undo.push(
+        replace(editor, "onSubmit", (/** @type {string} */ text) => raised.push(["@submit", text])),
+      );
     if (editor.onEscape) undo.push(replace(editor, "onEscape", () => raised.push(["@interrupt"])));
     for (const action of ["@follow-up", "@dequeue"]) {
       const handler = editor.actionHandlers?.get(ACTIONS[action]);
@@ -164,26 +178,40 @@ export class Keys {
     const { hub } = this;
     const act = () => {
       if (action === "@submit") return editor.onSubmit?.(submitted ?? "");
-      return action === "@interrupt" ? editor.onEscape?.() : editor.actionHandlers?.get(ACTIONS[action])?.();
+      return action === "@interrupt"
+        ? editor.onEscape?.()
+        : editor.actionHandlers?.get(ACTIONS[action])?.();
     };
     if (action === "@interrupt") hub.activity.noticeEscape();
-    if (hub.ending || !hub.session || action === "@interrupt" || action === "@dequeue") return void act();
+    if (hub.ending || !hub.session || action === "@interrupt" || action === "@dequeue")
+      return void act();
     const text = (submitted ?? hub.ctx.ui.getEditorText()).trim();
-    const wanted = text && hub.workers.some((worker) => hub.wants(worker, "user_input")) && !hub.delivery.isCommand(text);
+    const wanted =
+      text &&
+      hub.workers.some((worker) => hub.wants(worker, "user_input")) &&
+      !hub.delivery.isCommand(text);
     const submit = () => {
       hub.delivery.typed = text;
       const done = Promise.resolve(act());
       done.then(hub.safely(() => hub.activity.check())); // For a `!` command, this is its end.
       // Let pi take it in before the next key, or a burst of lines could change order.
-      this.hold((wanted ? within(SUBMIT_MS, done) : Promise.resolve()).then(() => new Promise(setImmediate)));
+      this.hold(
+        (wanted ? within(SUBMIT_MS, done) : Promise.resolve()).then(
+          () => new Promise(setImmediate),
+        ),
+        false,
+      );
     };
     // Only a streaming pi raises `input` at once. At other busy times it has private queues.
-    if (!wanted || !hub.busy || (hub.session.isStreaming && !hub.session.isCompacting)) return submit();
-    this.hold(hub.delivery.offer(text, action === "@follow-up").then((taken) => {
-      if (!taken) return hub.closed ? act() : submit();
-      editor.addToHistory?.(text);
-      if (submitted === undefined) editor.setText("");
-    }));
+    if (!wanted || !hub.busy || (hub.session.isStreaming && !hub.session.isCompacting))
+      return submit();
+    this.hold(
+      hub.delivery.offer(text, action === "@follow-up").then((taken) => {
+        if (!taken) return hub.closed ? act() : submit();
+        editor.addToHistory?.(text);
+        if (submitted === undefined) editor.setText("");
+      }),
+    );
   }
 
   /**
@@ -196,17 +224,22 @@ export class Keys {
     const editor = /** @type {LiveEditor} */ (this.editor);
     const autocomplete = editor.isShowingAutocomplete?.() ?? false;
     const candidates = hub.extensions.flatMap((extension) => {
-      const binding = extension.view.bindings.find((one) =>
-        (one.in_autocomplete || !autocomplete) &&
-        matches(one) &&
-        (one.busy === null || one.busy === hub.busy) &&
-        (one.text?.includes(submitted ?? editor.getText()) ?? true),
+      const binding = extension.view.bindings.find(
+        (one) =>
+          (one.in_autocomplete || !autocomplete) &&
+          (one.busy === null || one.busy === hub.busy) &&
+          matches(one) &&
+          (one.text?.includes(submitted ?? editor.getText()) ?? true),
       );
       return binding ? [{ extension, trigger: binding.trigger }] : [];
     });
     if (!candidates.length) return;
+    if (!hub.started) hub.start();
     return (async () => {
-      for (const { extension: { worker, name }, trigger } of candidates) {
+      for (const {
+        extension: { worker, name },
+        trigger,
+      } of candidates) {
         if (worker.patience) await worker.patience;
         if (!worker.hasRun || hub.closed) continue;
         const draft = submitted ?? hub.ctx.ui.getEditorText();
@@ -214,7 +247,10 @@ export class Keys {
         const text = draft.length > SNAPSHOT_CHARS ? undefined : draft;
         const is_command = hub.delivery.isCommand(draft.trim());
         const snapshot = { text, cursor: [line, col], autocomplete, is_command, ...details };
-        if ((await worker.call({ type: "key", to: name, trigger, editor: snapshot }, { draft }))?.used) return true;
+        if (
+          (await worker.call({ type: "key", to: name, trigger, editor: snapshot }, { draft }))?.used
+        )
+          return true;
       }
       return false;
     })().catch(() => false);

@@ -30,7 +30,9 @@ function overlay(border, cells) {
 /** @param {Row} row */
 function rowText({ text, hints }) {
   const parts = hints.flatMap(({ triggers, label }) => {
-    const keys = triggers.flatMap((trigger) => (ACTIONS[trigger] ? tui.getKeybindings().getKeys(ACTIONS[trigger]).slice(0, 1) : trigger));
+    const keys = triggers.flatMap((trigger) =>
+      ACTIONS[trigger] ? tui.getKeybindings().getKeys(ACTIONS[trigger]).slice(0, 1) : trigger,
+    );
     const names = keys.map((key) => KEY_NAMES[key] ?? key).join("/");
     return names || !triggers.length ? `${names} ${label}`.trim() : [];
   });
@@ -60,7 +62,9 @@ export class Painter {
     // This widget is there even with no rows: its repaints are our look at pi's state.
     hub.ctx.ui.setWidget(NAME, (ui) => {
       this.ui = ui;
-      const render = hub.safely((/** @type {number} */ width) => this.render(width, hub.ctx.ui.theme));
+      const render = hub.safely((/** @type {number} */ width) =>
+        this.render(width, hub.ctx.ui.theme),
+      );
       return { render: (width) => render(width) ?? [], invalidate: () => (this.drawn = undefined) };
     });
     this.afterFrame = hub.safely(() => {
@@ -76,10 +80,20 @@ export class Painter {
     const { hub, ui } = this;
     if (!ui) return;
     const badges = hub.extensions.flatMap(({ view }) => view.badges);
-    const blocking = hub.extensions.filter((extension) => extension.down && isArmed(hub, extension));
+    const blocking = hub.extensions.filter(
+      (extension) => extension.down && isArmed(hub, extension),
+    );
     this.rows = hub.extensions.flatMap(({ view }) => view.rows);
-    this.rows.push(...blocking.map(({ name }) => ({ text: `${name} has stopped; tools can only read`, hints: [], dim: false })));
-    this.cells = [...inert(badges.map(({ cells }) => cells).join(""))].map((cell) => (tui.visibleWidth(cell) === 1 ? cell : "?"));
+    this.rows.push(
+      ...blocking.map(({ name }) => ({
+        text: `${name} has stopped; tools can only read`,
+        hints: [],
+        dim: false,
+      })),
+    );
+    this.cells = [...inert(badges.map(({ cells }) => cells).join(""))].map((cell) =>
+      tui.visibleWidth(cell) === 1 ? cell : "?",
+    );
     this.fallback = inert(badges.map(({ fallback }) => fallback).join(" · "));
     const state = JSON.stringify([this.rows, this.cells, this.fallback]);
     if (state === this.state) return;
@@ -106,7 +120,8 @@ export class Painter {
   /** The editor's lines with the badges in, or nothing. @param {readonly string[]} lines */
   decorate(lines) {
     if (!this.cells.length || typeof lines[0] !== "string") return undefined;
-    if (this.border?.plain !== lines[0]) this.border = { plain: lines[0], decorated: overlay(lines[0], this.cells) };
+    if (this.border?.plain !== lines[0])
+      this.border = { plain: lines[0], decorated: overlay(lines[0], this.cells) };
     const { decorated } = this.border;
     this.badgeShown = !!decorated;
     return decorated ? lines.with(0, decorated) : undefined;

@@ -20,7 +20,8 @@ function lastReply(branch, kind, index) {
   let reply;
   for (const entry of branch) {
     if (entry.type === "custom" && entry.customType === kind && ++current > index) break;
-    if (current !== index || entry.type !== "message" || entry.message.role !== "assistant") continue;
+    if (current !== index || entry.type !== "message" || entry.message.role !== "assistant")
+      continue;
     const { stopReason, content } = entry.message;
     if (stopReason !== "stop" && stopReason !== "length") continue;
     if (textOf(content).trim()) reply = content;

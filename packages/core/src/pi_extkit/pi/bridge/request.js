@@ -24,7 +24,9 @@ export function stamp(message, ids, frame) {
 function applyFrame(message) {
   const { before, after } = message.extkit;
   if (typeof before !== "string" || typeof after !== "string") return;
-  const others = Array.isArray(message.content) ? message.content.filter(({ type }) => type !== "text") : [];
+  const others = Array.isArray(message.content)
+    ? message.content.filter(({ type }) => type !== "text")
+    : [];
   message.content = [{ type: "text", text: before + textOf(message.content) + after }, ...others];
 }
 
@@ -37,9 +39,17 @@ function supplyPins(messages, pins) {
   const compacted = messages[start]?.role === "compactionSummary";
   const missing = pins.filter(({ kind, quote }) => {
     if (messages.some(({ customType }) => customType === kind)) return false;
-    return quote === null || (compacted && !messages.some(({ content }) => textOf(content).includes(quote)));
+    return (
+      quote === null ||
+      (compacted && !messages.some(({ content }) => textOf(content).includes(quote)))
+    );
   });
-  const supplied = missing.map(({ kind, text }) => ({ role: "custom", customType: kind, content: text, timestamp: 0 }));
+  const supplied = missing.map(({ kind, text }) => ({
+    role: "custom",
+    customType: kind,
+    content: text,
+    timestamp: 0,
+  }));
   messages.splice(compacted ? start + 1 : Math.max(start, 0), 0, ...supplied);
 }
 
@@ -60,7 +70,8 @@ function moveCacheMarker(payload, note) {
   for (const message of tail.slice(at)) {
     const marked = blocks(message).find((block) => block.cache_control || block.cachePoint);
     if (!marked) continue;
-    if (typeof previous.content === "string") previous.content = [{ type: "text", text: previous.content }];
+    if (typeof previous.content === "string")
+      previous.content = [{ type: "text", text: previous.content }];
     const target = blocks(previous).findLast(({ type }) => type !== "image_url");
     if (!target) return;
     if (marked.cachePoint) {
@@ -84,17 +95,24 @@ export function shapeRequests(hub) {
     for (let index = messages.length - 1; index >= 0; index--) {
       const message = messages[index];
       if (message.extkit) applyFrame(message);
-      else if (message.role === "assistant" && message.content?.length === 0) messages.splice(index, 1);
+      else if (message.role === "assistant" && message.content?.length === 0)
+        messages.splice(index, 1);
     }
     const pins = hub.extensions.flatMap((extension) => extension.pins);
     if (pins.length) supplyPins(messages, pins);
     note = hub.extensions.flatMap((extension) => extension.note || []).join("\n");
     afterTools = messages.at(-1)?.role === "toolResult";
-    if (note) messages.push({ role: "user", content: [{ type: "text", text: note }], timestamp: Date.now() });
+    if (note)
+      messages.push({
+        role: "user",
+        content: [{ type: "text", text: note }],
+        timestamp: Date.now(),
+      });
   });
   // Copilot bills a request that ends with a user message as a new prompt. The note is not one.
   hub.pi.on("before_provider_headers", ({ headers }, ctx) => {
-    if (note && afterTools && ctx.model?.provider === "github-copilot") headers["X-Initiator"] = "agent";
+    if (note && afterTools && ctx.model?.provider === "github-copilot")
+      headers["X-Initiator"] = "agent";
   });
   hub.pi.on("before_provider_request", ({ payload }) => {
     if (note) moveCacheMarker(payload, note);

@@ -27,10 +27,14 @@ export function replace(object, name, value) {
 function receiver(holder, name, result, probe) {
   /** @type {any} */
   let found;
-  const undo = replace(holder, name, /** @this {unknown} */ function () {
-    found = this;
-    return result;
-  });
+  const undo = replace(
+    holder,
+    name,
+    /** @this {unknown} */ function () {
+      found = this;
+      return result;
+    },
+  );
   try {
     probe();
   } finally {

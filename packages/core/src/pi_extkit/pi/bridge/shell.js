@@ -12,7 +12,10 @@ export class ShellWatch {
     this.hub = hub;
     this.skip();
     // A move in the tree shows in the leaf before `session_tree` gets to us.
-    hub.pi.on("session_before_tree", ({ preparation }) => void (this.target = preparation.targetId));
+    hub.pi.on(
+      "session_before_tree",
+      ({ preparation }) => void (this.target = preparation.targetId),
+    );
   }
 
   /** Treat all that is on the branch as old. */
@@ -28,14 +31,28 @@ export class ShellWatch {
     const found = [];
     let carried = session.isStreaming;
     let entry = manager.getLeafEntry();
-    for (; entry && entry.id !== this.seen; entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined) {
-      if (this.target && (entry.id === this.target || entry.id === manager.getEntry(this.target)?.parentId)) break;
+    for (
+      ;
+      entry && entry.id !== this.seen;
+      entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined
+    ) {
+      if (
+        this.target &&
+        (entry.id === this.target || entry.id === manager.getEntry(this.target)?.parentId)
+      )
+        break;
       if (entry.type !== "message") continue;
       const { message } = entry;
       carried ||= message.role === "assistant";
       if (message.role !== "bashExecution") continue;
       const { command, exitCode, cancelled, excludeFromContext } = message;
-      found.unshift({ command, exit_code: exitCode ?? null, cancelled: !!cancelled, private: !!excludeFromContext, carried });
+      found.unshift({
+        command,
+        exit_code: exitCode ?? null,
+        cancelled: !!cancelled,
+        private: !!excludeFromContext,
+        carried,
+      });
     }
     // If the entry last seen is not an ancestor, the user has moved and nothing here is new.
     const grew = (entry?.id ?? null) === this.seen;

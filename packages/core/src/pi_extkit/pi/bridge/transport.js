@@ -3,13 +3,12 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { parse } from "node:path";
-import { createInterface } from "node:readline";
 
 export const PROTOCOL = 1;
 
 export class Transport {
-  /** @type {(message: Message) => void} */
-  onMessage = () => {};
+  /** @type {(line: string) => void} */
+  onLine = () => {};
   /** @type {(cause: string) => void} */
   onExit = () => {};
   alive = true;
@@ -40,11 +39,17 @@ export class Transport {
     });
     child.stdin.on("error", () => {}); // The exit says more.
     child.stderr.on("data", (data) => (complaint = (complaint + data).slice(-2000)));
-    createInterface({ input: child.stdout }).on("line", (line) => {
-      // Anything else was printed by the interpreter's start-up files.
-      if (!this.alive || !line.startsWith('{"id":') || !line.endsWith("]}")) return;
-      complaint = "";
-      this.onMessage(JSON.parse(line));
+    let rest = ""; // `readline` would also end a line at U+2028.
+    child.stdout.setEncoding("utf8").on("data", (/** @type {string} */ data) => {
+      const lines = data.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? "";
+      for (const line of lines) {
+        // Anything else was printed by the interpreter's start-up files.
+        if (!this.alive || !line.startsWith('{"id":')) continue;
+        complaint = "";
+        this.onLine(line);
+      }
     });
     // pi may exit whenever it likes. The deadline of an open call keeps it waiting.
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) {

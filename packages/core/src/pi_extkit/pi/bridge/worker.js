@@ -61,13 +61,15 @@ export class Worker {
   /** Resolves to undefined if Python cannot answer. @param {Message} message @param {Scope} scope */
   call(message, scope = {}) {
     this.start();
-    return /** @type {Promise<any>} */ (new Promise((resolve) => {
-      if (this.state === "down") return resolve(undefined);
-      const call = { message: { busy: this.hub.busy, ...message, id: ++lastId }, scope, resolve };
-      this.calls.set(lastId, call);
-      this.transport?.write(call.message);
-      if (!this.timer) this.watch();
-    }));
+    return /** @type {Promise<any>} */ (
+      new Promise((resolve) => {
+        if (this.state === "down") return resolve(undefined);
+        const call = { message: { busy: this.hub.busy, ...message, id: ++lastId }, scope, resolve };
+        this.calls.set(lastId, call);
+        this.transport?.write(call.message);
+        if (!this.timer) this.watch();
+      })
+    );
   }
 
   /** End the session. The process serves the next one, unless it should load new code. @param {boolean} reuse */
@@ -78,7 +80,7 @@ export class Worker {
     }
     const { transport, registration } = this;
     if (reuse && transport?.alive && !this.calls.size && !parked.has(registration.python)) {
-      transport.onMessage = transport.onExit = () => {};
+      transport.onLine = transport.onExit = () => {};
       parked.set(registration.python, transport);
       this.transport = undefined;
     }
@@ -100,7 +102,7 @@ export class Worker {
       this.calls = new Map(repeated);
       return this.giveUp(String(error));
     }
-    this.transport.onMessage = hub.safely((message) => this.receive(message));
+    this.transport.onLine = hub.safely((line) => this.receive(JSON.parse(line)));
     this.transport.onExit = hub.safely((cause) => this.fail(cause, 1));
     const started = this.call({ type: "start", protocol: PROTOCOL, reason, ...hub.opening(this) });
     for (const [id, call] of repeated) {
@@ -115,7 +117,8 @@ export class Worker {
   receive({ id, query, dialog, effects, answer }) {
     const call = this.calls.get(id);
     if (!call) return;
-    if (query) return this.transport?.write({ fetched: id, value: lookUp(this.hub, query, call.scope) });
+    if (query)
+      return this.transport?.write({ fetched: id, value: lookUp(this.hub, query, call.scope) });
     if (dialog) call.dialog = new AbortController();
     else this.calls.delete(id);
     this.watch();
@@ -127,16 +130,19 @@ export class Worker {
     this.hub.apply(effects, call.scope);
     if (this.unreported && !this.timer) {
       const running = this.extensions.filter(({ down }) => !down);
-      if (running.length) this.hub.complain(running, `${this.unreported}, and was restarted.`, "warning");
+      if (running.length)
+        this.hub.complain(running, `${this.unreported}, and was restarted.`, "warning");
       this.unreported = "";
     }
     if (!call.dialog) return call.resolve(answer);
     const { signal } = call.dialog;
     const either = call.scope.signal ? AbortSignal.any([signal, call.scope.signal]) : signal;
-    ask(this.hub, dialog, either).then(this.hub.safely((choice) => {
-      if (!signal.aborted) this.closeDialog(call, choice);
-      else if (typeof choice === "string") this.hub.returnText(choice); // Nobody else will take it.
-    }));
+    ask(this.hub, dialog, either).then(
+      this.hub.safely((choice) => {
+        if (!signal.aborted) this.closeDialog(call, choice);
+        else if (typeof choice === "string") this.hub.returnText(choice); // Nobody else will take it.
+      }),
+    );
   }
 
   /** @param {Call} call @param {unknown} choice */
@@ -155,11 +161,14 @@ export class Worker {
     if (![...this.calls.values()].some((call) => !call.dialog)) return;
     const limit = this.state === "starting" ? START_TICKS : CALL_TICKS;
     let ticks = 0;
-    this.timer = setInterval(this.hub.safely(() => {
-      if (++ticks < limit) return;
-      const cause = `Python did not answer within ${(limit * TICK_MS) / 1000} s`;
-      this.fail(cause, this.state === "starting" ? STRIKES : 2);
-    }), TICK_MS);
+    this.timer = setInterval(
+      this.hub.safely(() => {
+        if (++ticks < limit) return;
+        const cause = `Python did not answer within ${(limit * TICK_MS) / 1000} s`;
+        this.fail(cause, this.state === "starting" ? STRIKES : 2);
+      }),
+      TICK_MS,
+    );
   }
 
   /** @param {string} cause @param {number} strikes */

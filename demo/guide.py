@@ -1,0 +1,43 @@
+"""The scripted model's part: it reacts to each feature, and says what to try next."""
+
+from pi_extkit.testing import Call, Reply, Request
+
+WORK = 'for n in $(seq 20); do echo "test $n passed"; [ -e "$HOME/hurry" ] && break; sleep 1; done'
+TRY_STEERING = """I am a scripted model, and I will run the tests for 20 seconds. Meanwhile:
+
+- Type a message and press **Enter**. It waits above the editor until the tests end.
+- **↑** takes it back, and **Alt+Enter** keeps one for after the task.
+- **Alt+S** (or **Ctrl+Enter**) interrupts me and sends it now."""
+TRY_BANG = "Next, try bang: type `!ls` and press Enter."
+TRY_CLUTCH = "Next, try clutch: press **Alt+E** (or type `/clutch`), and ask me for any change."
+TRY_AGAIN = "Send any message to start again, or `/quit` to leave."
+PLAN = """Neither my write tool nor my shell could change the project. My plan:
+
+1. Put the greeting in `hello.txt`.
+
+Type `/clutch go` to have me do it."""
+WRITE = Call("write", path="hello.txt", content="Hello!\n")
+
+
+def improvise(request: Request) -> Reply:
+    texts, roles = request.texts(), [message["role"] for message in request.messages]
+    if texts[-1].startswith("<clutch disengaged>"):
+        if roles[-2] == "tool":
+            return Reply(PLAN)
+        redirect = Call("bash", command="echo 'Hello!' > hello.txt")
+        return Reply("This is plan mode. I will try to write all the same.", [WRITE, redirect])
+    last = texts[-1]
+    if roles[-1] == "tool":
+        wrote = "hello.txt" in last
+        return Reply(
+            f"Done: I can write again. {TRY_AGAIN}" if wrote else f"All passed. {TRY_BANG}"
+        )
+    if "<user-message" in last:
+        how = "You stopped me to say" if "stopped" in last[:20] else "While I worked, you said"
+        said = " / ".join(last.splitlines()[2:-1])
+        return Reply(f"{how}: “{said}”.\n\n{TRY_BANG}")
+    if last.startswith("The user ran"):
+        return Reply(f"I saw your command and its output, with no prompt from you.\n\n{TRY_CLUTCH}")
+    if last.startswith("The plan is approved"):
+        return Reply("Implementing the plan.", [WRITE])
+    return Reply(TRY_STEERING, [Call("bash", command=WORK)])

@@ -1,0 +1,186 @@
+"""Every check and task. `nox` alone runs all the tests; `nox --list` names the rest.
+
+Our packages are installed from files, never by name: the features' names belong to other
+projects on PyPI.
+"""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.11.12"
+nox.options.default_venv_backend = "venv"
+nox.options.download_python = "never"
+nox.options.error_on_missing_interpreters = False
+
+PI, OLDEST_PI = "1.11.0", "1.9.1"
+PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
+FEATURES = ["cc-steer", "bang", "clutch"]
+PACKAGES = ["core", *FEATURES]
+BRIDGE = "packages/core/src/pi_extkit/pi/bridge"
+CACHE = Path(".cache").resolve()
+DIST = Path("dist")
+ROOT = nox.project.load_toml("pyproject.toml")
+NODE_TOOLS = ["typescript@5.9.3", "@types/node@22", "prettier@3.10.3"]
+
+
+def project(folder: str) -> dict:
+    return nox.project.load_toml(f"packages/{folder}/pyproject.toml")["project"]
+
+
+def wheels(*folders: str) -> list[Path]:
+    stems = (re.sub(r"[-.]", "_", project(folder)["name"]) for folder in folders)
+    return [next(DIST.glob(f"{stem}-*.whl")) for stem in stems]
+
+
+def install_sources(session: nox.Session, *more: str) -> None:
+    session.install(*(f"--editable=packages/{folder}" for folder in PACKAGES), *more)
+
+
+def use_pi(session: nox.Session, version: str = PI, *npm_packages: str) -> None:
+    """Put a recent Node and this pi on the session's PATH."""
+    session.install("py-rattler>=0.20")
+    found = session.run(
+        "python", "tools/toolchain.py", version, *npm_packages, silent=True, stderr=None
+    )
+    session.env["PATH"] = os.pathsep.join([found.strip(), os.environ["PATH"]])
+    session.env["NODE_COMPILE_CACHE"] = str(CACHE / "node-compile")
+
+
+def pytest(
+    session: nox.Session,
+    folders: list[str],
+    *arguments: str,
+    pi: str = PI,
+    pins: tuple[str, ...] = (),
+) -> None:
+    """Run tests against the built wheels of `folders`."""
+    session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
+    use_pi(session, pi)
+    session.run("pytest", "-q", "-n", "auto", "--maxprocesses=6", *arguments, *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """ruff, strict mypy, the import contracts, and tsc and prettier on the bridge."""
+    install_sources(session, *nox.project.dependency_groups(ROOT, "lint", "test"))
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+    session.run("mypy", "--platform=darwin")
+    session.run("lint-imports")
+    use_pi(session, PI, *NODE_TOOLS)
+    session.run("prettier", "--check", "--print-width=100", BRIDGE, external=True)
+    beside_types = CACHE / "pi" / PI
+    shutil.rmtree(beside_types / "bridge", ignore_errors=True)
+    shutil.copytree(BRIDGE, beside_types / "bridge")
+    shutil.copy("tools/tsconfig.json", beside_types)
+    session.run("tsc", "--project", beside_types, external=True)
+
+
+@nox.session
+def workflows(session: nox.Session) -> None:
+    """actionlint on the GitHub workflows."""
+    session.install("py-rattler>=0.20")
+    found = session.run("python", "tools/toolchain.py", "actionlint", silent=True, stderr=None)
+    session.run(found.strip(), *Path(".github/workflows").glob("*.yml"), external=True)
+
+
+@nox.session
+def build(session: nox.Session) -> None:
+    """Fill dist/ with our wheels and sdists, and the wheels that they need on this Python."""
+    if os.environ.get("USE_BUILT_DIST"):  # A release tests the very files that it publishes.
+        return
+    shutil.rmtree(DIST, ignore_errors=True)
+    session.install("build", "hatchling>=1.27")
+    for folder in PACKAGES:
+        session.run(
+            "python",
+            "-m",
+            "build",
+            "--no-isolation",
+            "--outdir",
+            DIST,
+            f"packages/{folder}",
+            silent=True,
+        )
+    session.run("pip", "download", "--dest", DIST, *wheels(*PACKAGES), silent=True)
+
+
+@nox.session(python=PYTHONS, requires=["build"])
+@nox.parametrize("folder", PACKAGES, ids=PACKAGES)
+def package(session: nox.Session, folder: str) -> None:
+    """One package's tests, with only core beside it."""
+    pytest(session, list({"core", folder}), f"packages/{folder}")
+
+
+@nox.session(requires=["build"])
+def together(session: nox.Session) -> None:
+    """All three at once: load orders, other extensions, faults, a short soak, the demo."""
+    pytest(session, PACKAGES, "tests", "-m", "not install")
+
+
+@nox.session(python=PYTHONS[0], requires=["build"])
+def oldest(session: nox.Session) -> None:
+    """Everything, on the oldest Python, pi and dependencies that we declare."""
+    ours = {project(folder)["name"] for folder in PACKAGES}
+    declared = [line for folder in PACKAGES for line in project(folder)["dependencies"]]
+    declared += project("core")["optional-dependencies"]["testing"]
+    floors = (re.match(r"([\w-]+)>=([\w.]+)[^;]*(;.*)?", line).groups("") for line in declared)
+    pins = tuple({f"{name}=={floor}{marker}" for name, floor, marker in floors if name not in ours})
+    pytest(session, PACKAGES, "-m", "not install", pi=OLDEST_PI, pins=pins)
+
+
+@nox.session(requires=["build"])
+def installs(session: nox.Session) -> None:
+    """Every documented way to install, outside the checkout, up to a working feature."""
+    session.install("pipx>=1.7", "uv>=0.8")
+    pytest(session, ["core"], "tests/test_installs.py")
+
+
+@nox.session(default=False, requires=["build"])
+def demo(session: nox.Session) -> None:
+    """Try all three in real pi with a scripted model. Without a terminal, it plays itself."""
+    session.install(*wheels(*PACKAGES), "pyte")
+    use_pi(session)
+    session.run("python", "-m", "demo", *session.posargs)
+
+
+@nox.session(default=False, requires=["build"])
+def newest(session: nox.Session) -> None:
+    """Everything, on the newest pi."""
+    pytest(session, PACKAGES, "-m", "not install", pi="latest")
+
+
+@nox.session(default=False, requires=["build"])
+def soak(session: nox.Session) -> None:
+    """2,000 random actions. SOAK_SEED picks another sequence."""
+    session.env["SOAK_ACTIONS"] = "2000"
+    pytest(session, PACKAGES, "tests/test_soak.py", "-rP")
+
+
+@nox.session(default=False, requires=["build"])
+def bench(session: nox.Session) -> None:
+    """Real pi with and without our packages. Arguments: see `nox -s bench -- --help`."""
+    session.install(*wheels(*PACKAGES), "psutil", "pyte")
+    use_pi(session)
+    session.run("python", "-m", "benchmarks", *session.posargs)
+
+
+@nox.session(default=False)
+def picture(session: nox.Session) -> None:
+    """Make the README's picture from the demo."""
+    session.notify("demo", ["--picture", "docs/demo.svg"])
+
+
+@nox.session(default=False)
+def declare(session: nox.Session) -> None:
+    """Write each feature's declaration.json again, after a change to what it registers."""
+    install_sources(session)
+    for folder in FEATURES:
+        (file,) = Path("packages", folder).glob("src/*/declaration.json")
+        declared = session.run("pi-extkit", "declare", folder, file.parent.name, silent=True)
+        file.write_text(declared, encoding="utf-8")

@@ -1,0 +1,180 @@
+"""Every documented way to install, outside the checkout, up to a feature that works in real pi."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import distributions
+from pathlib import Path
+
+import pytest
+
+from pi_extkit.testing import Call, Keys
+
+pytestmark = pytest.mark.install
+
+ROOT = Path(__file__).parent.parent
+DIST = ROOT / "dist"
+FEATURES = ["cc-steer", "bang", "clutch"]
+PROJECTS = {
+    file.parent.name: tomllib.loads(file.read_text())["project"]
+    for file in ROOT.glob("packages/*/pyproject.toml")
+}
+NAMES = {folder: project["name"] for folder, project in PROJECTS.items()}
+
+
+def run(*command, cwd, **env):
+    done = subprocess.run(command, cwd=cwd, env=os.environ | env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture
+def home(tmp_path):
+    """Where the user installs: a folder with a space in its name."""
+    (folder := tmp_path / "my tools").mkdir()
+    return folder
+
+
+@pytest.fixture
+def pip(home):
+    run(sys.executable, "-m", "venv", home, cwd=home)
+    return lambda *words, cwd=home: run(home / "bin" / "python", "-m", "pip", *words, cwd=cwd)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A git repository of its own with the current packages."""
+    folder = tmp_path / "checkout"
+    shutil.copytree(ROOT / "packages", folder / "packages", ignore=shutil.ignore_patterns("__py*"))
+    shutil.copy(ROOT / "pyproject.toml", folder)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for words in ["init"], ["add", "."], [*identity, "commit", "-m", "Packages"]:
+        run("git", *words, cwd=folder)
+    return folder
+
+
+def assert_ours(home, features, *, by_location=True):
+    """Each distribution with one of our names is ours, and none came from an index."""
+    sites = [str(site) for site in home.glob("**/lib/python*/site-packages")]
+    found = {one.name: one for one in distributions(path=sites) if one.name in NAMES.values()}
+    assert found.keys() == {NAMES[folder] for folder in ("core", *features)}
+    for folder in "core", *features:
+        assert found[NAMES[folder]].metadata["Summary"] == PROJECTS[folder]["description"]
+        if by_location:
+            origin = json.loads(found[NAMES[folder]].read_text("direct_url.json"))
+            assert origin["url"].startswith("file://")
+
+
+def assert_works(workspace, home, features):
+    for feature in features:
+        done = workspace.run(str(home / "bin" / feature), "install")
+        assert done.returncode == 0, done.stderr
+    model, pi = workspace.model, workspace.start()
+    if "bang" in features:
+        pi.submit("!echo out''put-1")
+        assert model.request(1).count("output-1") == 1
+        pi.see("reply 1")
+        pi.see_idle()
+    if "cc-steer" in features:
+        model.script(workspace.gate(), "steered")
+        pi.submit("task")
+        pi.see("gate is waiting")
+        pi.submit("note")
+        pi.see("↳ note")
+        workspace.open_gate()
+        pi.see("steered")
+        assert model.requests[-1].count("<user-message>\nnote\n") == 1
+        pi.see_idle()
+    if "clutch" in features:
+        model.script(Call("bash", command="touch made"), "planned")
+        pi.press(Keys.ALT_E, "plan\r")
+        pi.see("planned")
+        assert "─┤   ├─" in pi.border
+        assert model.requests[-1].count("files are read-only") == 1
+        assert not (workspace.project / "made").exists()
+    pi.close()
+
+
+@pytest.mark.parametrize("features", [*([one] for one in FEATURES), FEATURES], ids="+".join)
+def test_from_the_wheelhouse(workspace, home, pip, features):
+    pip("install", "--no-index", "--find-links", DIST, *map(NAMES.get, features))
+    assert_ours(home, features, by_location=False)
+    assert_works(workspace, home, features)
+
+
+def test_from_sdists(workspace, home, pip):
+    stems = (re.sub(r"[-.]", "_", name) for name in NAMES.values())
+    pip("install", *(next(DIST.glob(f"{stem}-*.tar.gz")) for stem in stems))
+    assert_ours(home, FEATURES)
+    assert_works(workspace, home, FEATURES)
+
+
+@pytest.mark.parametrize("where", ["./packages/{}", "git+{url}#subdirectory=packages/{}"])
+def test_one_package_by_location(workspace, home, pip, checkout, where):
+    places = (where.format(folder, url=checkout.as_uri()) for folder in ("core", "cc-steer"))
+    pip("install", *places, cwd=checkout)
+    shutil.rmtree(checkout)
+    assert_ours(home, ["cc-steer"])
+    assert_works(workspace, home, ["cc-steer"])
+
+
+@pytest.mark.parametrize("where", [".", "git+{url}"])
+def test_all_three_from_the_root(workspace, home, pip, checkout, where):
+    pip("install", where.format(url=checkout.as_uri()), cwd=checkout)
+    shutil.rmtree(checkout)
+    assert_ours(home, FEATURES)
+    assert_works(workspace, home, FEATURES)
+
+
+@pytest.mark.parametrize("tool", ["pipx", "uv"])
+def test_each_in_an_environment_of_its_own(workspace, home, checkout, tool):
+    places = {"PIPX_HOME": home.with_name("pipx"), "UV_TOOL_DIR": home / "uv"}
+    env = {name: str(folder) for name, folder in places.items()}
+    env |= dict.fromkeys(["PIPX_BIN_DIR", "PIPX_MAN_DIR", "UV_TOOL_BIN_DIR"], str(home / "bin"))
+    env |= {"UV_PYTHON": sys.executable, "UV_CACHE_DIR": str(home.with_name("cache"))}
+    words = ["install", "--preinstall"] if tool == "pipx" else ["tool", "install", "--with"]
+    for feature in FEATURES:
+        run(tool, *words, "./packages/core", f"./packages/{feature}", cwd=checkout, **env)
+        (own,) = home.parent.glob(
+            f"pipx/venvs/{NAMES[feature]}" if tool == "pipx" else f"*/uv/{NAMES[feature]}"
+        )
+        assert_ours(own, [feature])
+    shutil.rmtree(checkout)
+    assert_works(workspace, home, FEATURES)
+
+
+def test_a_newer_wheel_takes_effect_and_pip_uninstall_leaves_pi_clean(
+    workspace, home, pip, checkout
+):
+    pip("install", "--no-index", "--find-links", DIST, NAMES["bang"])
+    assert_works(workspace, home, ["bang"])
+    for file, old, new in (
+        ("bang/src/bang/__init__.py", '__version__ = "', '__version__ = "9'),
+        ("bang/src/bang/wiring.py", "bang is on:", "new Python:"),
+        ("bang/src/bang/declaration.json", "Choose when", "New declaration"),
+        (
+            "core/src/pi_extkit/pi/bridge/hub.js",
+            "ui.notify(safe,",
+            "ui.notify(`new bridge, ${safe}`,",
+        ),
+    ):
+        path = checkout / "packages" / file
+        path.write_text(path.read_text().replace(old, new))
+    pip("wheel", "--no-deps", "--wheel-dir=new", "./packages/core", "./packages/bang", cwd=checkout)
+    pip("install", "--no-deps", "--force-reinstall", *checkout.glob("new/*.whl"))
+    pi = workspace.start()
+    pi.press("/bang")
+    pi.see("New declaration")
+    pi.submit(" status")
+    pi.see("new bridge, new Python:")
+    pi.close()
+
+    pip("uninstall", "--yes", NAMES["bang"], NAMES["core"])
+    assert workspace.run("pi", "-p", "hello").stderr == ""
+    pi = workspace.start()
+    pi.press("!x")
+    pi.see_draft("!x")
+    assert "rror" not in pi.screen

@@ -1,0 +1,118 @@
+"""The manual's code runs, its links lead somewhere, and the demo and release check work."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from pi_extkit.testing import Keys, Pi
+from tools.release import check
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("packages/*/README.md")]
+
+
+@pytest.mark.parametrize("page", ["docs/writing-an-extension.md", "packages/core/README.md"])
+def test_the_tutorials_code_passes_mypy_and_its_own_tests(tmp_path, page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    files = dict(re.findall(r"```python\n# (\S+\.py)\n(.*?)```", text, re.S))
+    assert len(files) == text.count("```python")
+    for name, code in files.items():
+        (tmp_path / name).write_text(code, encoding="utf-8")
+    extension = next(iter(files))
+    for tool in (
+        ["mypy", "--strict", extension],
+        ["pytest", "-p", "pi_extkit.testing.fixtures", f"--basetemp={tmp_path / 'tmp'}"],
+    ):
+        done = subprocess.run(
+            [sys.executable, "-m", *tool], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout
+
+
+def test_every_link_leads_somewhere():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [(page, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    command = (ROOT / ".ci" / "run").read_text().splitlines()[-1]
+    assert command in (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("command", ["pi-extkit", "cc-steer", "bang", "clutch"])
+def test_each_command_has_help_and_a_version(workspace, command):
+    assert re.fullmatch(rf"{command} \d+\.\d+\.\d+\n", workspace.run(command, "--version").stdout)
+    described = workspace.run(command, "--help").stdout
+    assert all(verb in described for verb in ("install", "uninstall", "run", "doctor"))
+
+
+def test_a_features_run_needs_no_install_and_takes_more_extensions(workspace):
+    pi = workspace.start("--", "--disengaged", program=["clutch", "run", "bang"])
+    pi.press("!x")
+    pi.see_draft("! x")
+    pi.see("─┤   ├─")
+    assert "packages" not in workspace.settings
+
+
+def test_clutchs_doctor_checks_the_shell_guard(workspace):
+    assert "Run: clutch install" in workspace.run("clutch", "doctor").stdout
+    workspace.run("clutch", "install")
+    assert "ok    shell guard" in workspace.run("clutch", "doctor").stdout
+    workspace.configure(shellPath=shutil.which("false"))
+    done = workspace.run("clutch", "doctor")
+    assert done.returncode == 1
+    assert "FAIL  shell guard: not enforced" in done.stdout
+
+
+def test_the_demo_plays_itself_without_a_terminal():
+    done = subprocess.run(
+        [sys.executable, "-m", "demo"], cwd=ROOT, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.endswith("All three features worked.\n")
+
+
+def test_on_a_terminal_the_user_drives_the_demo():
+    env = {**os.environ, "TERM": "xterm-256color"}
+    with closing(Pi([sys.executable, "-m", "demo"], cwd=ROOT, env=env)) as pi:
+        pi.see("test 1 passed", timeout=90)
+        pi.press("hello", Keys.ALT_S)
+        pi.see("Next, try bang")
+        pi.command("/quit")
+        assert pi.process.wait(30) == 0
+
+
+@pytest.mark.parametrize(
+    ("tag", "changelog", "problem"),
+    [
+        ("a-very-v1.2.3", "# Changes\n\n## 1.2.3\n\nNew.\n\n## 1.2.2\n\nOld.\n", None),
+        ("other-v1.2.3", "## 1.2.3\nNew.", "is not <distribution>"),
+        ("a-very-v1.2.4", "## 1.2.4\nNew.", "does not have the version"),
+        ("a-very-v1.2.3", "## Unreleased\nNew.\n## 1.2.3\nOld.", "does not begin with notes"),
+        ("a-very-v1.2.3", "## 1.2.3\n", "does not begin with notes"),
+    ],
+)
+def test_a_release_needs_tag_version_and_changelog_to_agree(tmp_path, tag, changelog, problem):
+    folder = tmp_path / "packages" / "any"
+    folder.mkdir(parents=True)
+    (folder / "pyproject.toml").write_text(
+        'project.name = "a-very"\ntool.hatch.version.path = "v.py"'
+    )
+    (folder / "v.py").write_text('__version__ = "1.2.3"\n')
+    (folder / "CHANGELOG.md").write_text(changelog)
+    if problem:
+        with pytest.raises(SystemExit, match=problem):
+            check(tmp_path, tag)
+    else:
+        assert check(tmp_path, tag) == ("a-very", "1.2.3", "New.\n")
