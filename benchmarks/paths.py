@@ -199,7 +199,7 @@ class Subject:
         return (sum(sum(process.cpu_times()[:2]) for process in tree) - before) * 1000
 
     def queue(self, texts: list[str]) -> tuple[float, float]:
-        """Return the time until all of `texts` wait in view, and from the tool's end to the request."""
+        """Time `texts` until all wait in view, and from the tool's end to the request."""
         self.enter_tool()
         self.rest()
         keys = "".join(f"\x1b[200~{text}\x1b[201~\r" for text in texts)

@@ -1,4 +1,4 @@
-"""Whatever goes wrong: pi stays up, text is kept, the guard holds, and one notice names the cause."""
+"""Whatever goes wrong: pi stays up, text is kept, the guard holds, and a notice says why."""
 
 import json
 import shutil
@@ -151,7 +151,8 @@ def test_a_worker_that_keeps_failing_is_given_up(
 @pytest.mark.parametrize(
     "code",
     [
-        """print('{"id":1,"effects":[]} NOISE'); sys.__stdout__.write("NOISE"); sys.__stdout__.flush()
+        """print('{"id":1,"effects":[]} NOISE')
+sys.__stdout__.write("NOISE"); sys.__stdout__.flush()
 os.write(2, b"NOISE"); subprocess.run(["sh", "-c", "echo NOISE; cat"])""",
         "raise ValueError('NOISE ' + 'keep me')",
     ],
@@ -190,6 +191,39 @@ def test_a_guard_whose_handler_raises_blocks(workspace, model):
     pi.submit("go")
     assert model.request(2).texts("tool") == ["broken failed while checking this call."]
     see(pi, "ZeroDivisionError")
+
+
+def test_a_guard_that_fails_to_start_stays_closed(workspace):
+    file = workspace.root / "broken.py"
+    file.write_text("""from pi_extkit import Entry
+class State(Entry):
+    on: bool = False
+def setup(api):
+    api.flag("safe", "")
+    api.guard(api.entries("s", State), "on", armed_when=True, read_only=["read"], flag="safe")
+    api.on.session_start(lambda event, host: 1 / 0)""")
+    workspace.load(file)
+    pi = workspace.start("--safe")
+    see(pi, "broken: stopped: ZeroDivisionError")
+    assert_guarded(pi, workspace)
+
+
+def test_a_pi_without_the_seams_keeps_its_own_queue_and_the_guard(workspace, model):
+    changed = workspace.root / "changed.js"
+    changed.write_text("""import { AgentSession } from "@earendil-works/pi-coding-agent";
+    export default () => { delete AgentSession.prototype.refreshContext; };""")
+    workspace.load(changed, *FEATURES)
+    pi = workspace.start("--disengaged")
+    see(pi, "is not supported; upgrade pi-extkit")
+    model.script(reply := Reply("working", hold="text"))
+    pi.submit("task")
+    pi.see("working")
+    pi.submit("plain")
+    pi.see("Steering: plain")
+    reply.release()
+    pi.see("reply 2")
+    pi.see_idle()
+    assert_guarded(pi, workspace)
 
 
 def saved_in_plan_mode(workspace):
@@ -240,6 +274,7 @@ def test_the_shell_is_blocked_when_a_live_worker_has_lost_its_environment(
         ("deleted", "no longer exists"),
         ("broken", "ImportError: half upgraded"),
         ("feature broken", "ImportError: half upgraded"),
+        ("torn", "ImportError: half upgraded"),
         ("mismatched", "mismatched versions"),
     ],
 )
@@ -254,6 +289,9 @@ def test_plan_mode_holds_from_the_first_call_though_python_never_starts(
         file = env.site / "clutch" / "declaration.json"
         file.write_text(json.dumps({**json.loads(file.read_text()), "protocol": 99}))
     else:
+        if fault == "torn":
+            for file in "clutch/declaration.json", "pi_extkit/pi/bridge/hub.js":
+                (env.site / file).write_text("{")
         package = "pi_extkit" if fault == "broken" else "clutch"
         (env.site / package / "__init__.py").write_text("raise ImportError('half upgraded')")
     pi = workspace.start(armed_by)

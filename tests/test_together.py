@@ -98,9 +98,10 @@ def test_every_key_works_in_another_extensions_editor(
         other = workspace.root / "late.ts"
         other.write_text(
             f"""import install from {json.dumps(str(examples / editor))};
-            export default (pi) => pi.registerCommand("late", {{ handler: async (_, ctx) => install(
-              {{ ...pi, on: (name, run) => name === "session_start" ? run({{}}, ctx) : pi.on(name, run) }}
-            ) }});"""
+            export default (pi) => pi.registerCommand("late", {{ handler: async (_, ctx) => {{
+              const on = (name, f) => name === "session_start" ? f({{}}, ctx) : pi.on(name, f);
+              install({{ ...pi, on }});
+            }} }});"""
         )
     workspace.load(*([*FEATURES, other] if order == "after" else [other, *FEATURES]))
     pi = start()

@@ -9,7 +9,8 @@ import pytest
 from cc_steer.wording import FRAMES
 from pi_extkit.testing import Call, Keys, Reply
 
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8"
+PIXEL += "z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
 def framed(text):
@@ -196,6 +197,45 @@ def test_a_batch_that_another_extension_rewrites_and_delays_is_framed_and_on_tim
     pi.see("↳")
     workspace.open_gate()
     assert model.request(2).texts()[-1] == framed("[note]")
+
+
+def test_a_message_that_is_delayed_past_the_end_of_the_run_keeps_its_place(workspace, model):
+    slow = """pi.on("input", (e, ctx) => e.text === "second" && e.source === "interactive" ?
+      new Promise((resolve) => {
+        ctx.ui.notify("delaying");
+        pi.on("agent_settled", () => void setTimeout(resolve, 50));
+      }) : undefined);"""
+    workspace.configure(packages=[])
+    workspace.load(workspace.javascript("slow", slow), "cc_steer")
+    model.script(reply := Reply("thinking aloud", hold="text"))
+    pi = workspace.start()
+    pi.submit("task")
+    pi.see("thinking aloud")
+    pi.press("first\rsecond\r")
+    pi.see("delaying")
+    reply.release()
+    assert model.request(2).texts()[-1] == "first\nsecond"
+
+
+@pytest.mark.parametrize("key", [Keys.ALT_UP, Keys.ESCAPE], ids=["dequeue", "escape"])
+def test_a_batch_that_pi_hands_back_from_its_own_queue_is_not_doubled(
+    working, workspace, model, key
+):
+    send = 'handler: async () => pi.sendUserMessage("theirs", { deliverAs: "steer" })'
+    workspace.load(workspace.javascript("other", f'pi.registerCommand("poke", {{ {send} }});'))
+    pi = working(workspace.gate("second"))
+    pi.command("/poke")
+    pi.submit("mine")
+    pi.see("↳ mine")
+    workspace.open_gate()
+    pi.see("second is waiting")
+    pi.press(key)
+    pi.see_no("↳")
+    workspace.open_gate("second")
+    pi.see_idle()
+    pi.sync()
+    assert pi.draft == "mine"
+    assert model.requests[-1].count("mine") == 0
 
 
 def test_a_batch_that_another_extension_swallows_is_kept(working, workspace, model):

@@ -221,6 +221,15 @@ def test_the_flag_works_in_print_mode(workspace, model):
     assert not (workspace.project / "made").exists()
 
 
+def test_starting_in_plan_mode_leaves_the_system_prompt_first_and_whole(workspace, model):
+    workspace.set_model(compat={"supportsMidConvoSystemMessages": True})
+    for flags in [], ["--disengaged"]:
+        workspace.run("pi", "-p", "hello", *flags)
+    plain, planning = (request.body for request in model.requests)
+    assert planning["messages"][0] == plain["messages"][0]
+    assert planning["tools"] == plain["tools"]
+
+
 def test_the_flag_works_in_rpc_mode(workspace, model):
     model.script(Call("write", path="made", content=""))
     command = ["pi", "--mode", "rpc", "--disengaged"]

@@ -60,7 +60,7 @@ def test_an_unknown_tool_asks_once_for_the_session_or_is_denied(workspace, model
     model.script(*(Call("deploy", step=step) for step in range(5)))
     pi = workspace.start("--disengaged")
     pi.submit("go on")
-    for step, keys in enumerate(["\r", Keys.DOWN * 2 + "\r", Keys.ESCAPE, Keys.DOWN + "\r"]):
+    for step, keys in enumerate([Keys.DOWN + "\r", "\r", Keys.ESCAPE, Keys.DOWN * 2 + "\r"]):
         pi.see(f'{{"step": {step}}}')
         pi.see("Plan mode: deploy may write")
         pi.see("clutch: disengaged")  # The dialog hides the border.
@@ -96,6 +96,6 @@ def test_a_shell_that_cannot_be_proven_confined_is_an_unknown_tool(workspace, mo
     pi.submit("go on")
     pi.see("bash cannot be confined")
     pi.see("no here-documents")
-    pi.press(Keys.ENTER)
+    pi.press(Keys.DOWN, Keys.ENTER)
     assert model.request(2).texts("tool") == ["asked first\n"]
     assert model.request(2).count(READ_ONLY) == 0

@@ -9,7 +9,8 @@ from clutch.places import Places
 from clutch.policy import Verdict, is_shell, judge
 from pi_extkit import Block, Host, Rewrite, ToolCall
 
-ONCE, SESSION, DENY = ANSWERS = ("Allow once", "Allow for this session", "Deny")
+# The dialog can open under somebody who is typing, so a stray Enter must deny.
+DENY, ONCE, SESSION = ANSWERS = ("Deny", "Allow once", "Allow for this session")
 SHOWN = 2000
 PROBE_WAIT = 2.0
 

@@ -29,7 +29,10 @@ class Running:
         self._names = {hook.event: name for name, hook in self.hooks.items()}
 
     def start(self, event: events.SessionStart) -> None:
-        """Report what is wrong with the settings and entries, then begin the session."""
+        """Report what is wrong with the settings and entries, then begin the session.
+
+        Raises if a guard fails to begin: it would not know that it is armed.
+        """
         problems = [*self.api.problems, *(store.problem() for store in self.api.stores.values())]
         if any(problems) and event.reason != "restart":
             self._host.notify(f"{self.api.name}: {'; '.join(filter(None, problems))}.", "warning")
@@ -45,6 +48,8 @@ class Running:
                 if answer is not None and not isinstance(answer, hook.answers):
                     raise TypeError(f"{type(answer).__name__} is not an answer to {name}")
             except Exception as error:
+                if self.api.guards and isinstance(event, events.SessionStart | events.BranchChange):
+                    raise
                 self._on_error(name, error)
                 blocked = events.Block(f"{self.api.name} failed while checking this call.")
                 answer = blocked if isinstance(event, events.ToolCall) else None

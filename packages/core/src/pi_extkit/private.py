@@ -89,6 +89,7 @@ class PrivateFile:
     def close(self) -> None:
         """Let the next process have the files."""
         self._release([*self._adopted, self._own])
+        self._sweep()
 
     def _release(self, files: list[BinaryIO | None] | list[BinaryIO]) -> None:
         for file in filter(None, files):

@@ -14,17 +14,14 @@ from pi_extkit.pi.wire import PROTOCOL, Message
 
 def load_setup(target: str) -> Setup:
     """Return the `setup` function of a module, or of a `.py` file."""
-    name = f"_pi_extkit_{Path(target).stem}" if target.endswith(".py") else target
-    if name != target and name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, target)
+    if target.endswith(".py"):
+        spec = importlib.util.spec_from_file_location(f"_pi_extkit_{Path(target).stem}", target)
         assert spec and spec.loader  # Always, for a `.py` path.
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    setup: Setup | None = getattr(importlib.import_module(name), "setup", None)
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    else:
+        module = importlib.import_module(target)
+    setup: Setup | None = getattr(module, "setup", None)
     if setup is None:
         raise LookupError(f"{target} has no function setup(api)")
     return setup

@@ -67,12 +67,12 @@ class Worker:
                     extension.get("settings"),
                     partial(self._report, host),
                 )
+                running.start(events.SessionStart(reason=call["reason"]))
             except Exception as error:
                 self._write_log(host.name, "setup", error)
                 failures[host.name] = _describe(error)
-                continue
-            self._extensions[host.name] = running, host
-            running.start(events.SessionStart(reason=call["reason"]))
+            else:
+                self._extensions[host.name] = running, host
         return failures
 
     def _on_end(self, _call: Message) -> None:

@@ -85,7 +85,7 @@ export class Activity {
       if (this.undecided) this.announce("aborted"); // That abort was `/compact` making room.
       this.owed = true;
     } else if (event.type === "compaction_end") {
-      if (event.aborted && event.reason === "manual") this.stop = "aborted";
+      if (event.aborted && event.reason === "manual") this.stop ??= "left";
       checkSoon(); // pi first sends what it had queued.
     } else if (event.type === "agent_settled") {
       // pi also aborts, unannounced, when it quits or changes session. The editor is about to

@@ -1,9 +1,7 @@
-// Messages on their way from the editor to an extension, and from an extension to the model.
-/** @import { AgentSessionEvent, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent" */
+// Messages on their way from an extension to the model, and the receipts for them.
+/** @import { AgentSessionEvent } from "@earendil-works/pi-coding-agent" */
 /** @import { Hub } from "./hub.js" */
 /** @import { Extension, Message } from "./types.js" */
-import { AsyncLocalStorage } from "node:async_hooks";
-import { existsSync } from "node:fs";
 import { textOf, within } from "./pi.js";
 import { stamp } from "./request.js";
 
@@ -29,17 +27,11 @@ export class Delivery {
   outbox;
   /** The end of the last turn that we started. @type {Promise<unknown> | undefined} */
   finished;
-  /** The text last submitted, and whether an earlier extension has changed text that we hold. */
-  typed = "";
-  rewritten = false;
-  /** @type {AsyncLocalStorage<{message?: Message}>} */
-  resending = new AsyncLocalStorage();
 
   /** @param {Hub} hub */
   constructor(hub) {
     this.hub = hub;
     if (!hub.session) return;
-    hub.pi.on("input", (event) => this.onInput(event));
     hub.pi.on("message_start", async ({ message }) => {
       if (message.role !== "user") return;
       this.claim(message);
@@ -57,47 +49,6 @@ export class Delivery {
     return [...this.parcels].some(({ state }) => state !== "started");
   }
 
-  /** Whether pi, and not the model, is meant. A leading path is not a command. @param {string} text */
-  isCommand(text, builtinsToo = true) {
-    if (text.startsWith("!")) return builtinsToo && /^!!?\s*[^\s!]|^!!./.test(text);
-    const name = /^\/(\S+)/.exec(text)?.[1];
-    if (!name) return false;
-    if (this.hub.pi.getCommands().some((command) => command.name === name)) return true;
-    return builtinsToo && /^[a-z][a-z-]*$/.test(name) && !existsSync(`/${name}`);
-  }
-
-  /** Resolves to whether an extension took it. @param {string} text @param {boolean} later @param {InputEvent["images"]} images */
-  async offer(text, later, images = []) {
-    const data = {
-      text,
-      later,
-      images: images.map(({ data, mimeType }) => ({ data, mime_type: mimeType })),
-    };
-    for (const worker of this.hub.workers) {
-      if (!this.hub.wants(worker, "user_input")) continue;
-      if (await worker.call({ type: "event", event: "user_input", data })) return true;
-    }
-    return false;
-  }
-
-  /** @param {InputEvent} event @returns {Promise<InputEventResult | undefined>} */
-  async onInput({ text, images, source, streamingBehavior }) {
-    const resent = this.resending.getStore();
-    if (source === "extension" && resent?.message) {
-      // Extensions ahead of us changed this text when it was typed. Once is enough.
-      const { message } = resent;
-      resent.message = undefined;
-      return { action: "transform", text: message.text, images: message.blocks };
-    }
-    const { session, ctx } = this.hub;
-    if (source !== "interactive" || ctx.mode !== "tui" || !session.isStreaming) return;
-    if (this.isCommand(text, false)) return;
-    const changed = text !== this.typed || !!images?.length;
-    if (!(await this.offer(text, streamingBehavior === "followUp", images))) return;
-    this.rewritten ||= changed;
-    return { action: "handled" };
-  }
-
   /** Hold sends until every worker has answered, so that they make one request. @param {Promise<unknown>} answers */
   async together(answers) {
     const outbox = (this.outbox = { sends: [], nudges: [] });
@@ -110,13 +61,8 @@ export class Delivery {
   nudge({ kind, text, label }) {
     const { pi, ctx, activity } = this.hub;
     const start = () => {
-      if (
-        activity.working ||
-        this.hub.ending ||
-        !ctx.model ||
-        !ctx.modelRegistry.hasConfiguredAuth(ctx.model)
-      )
-        return;
+      const canAnswer = ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model);
+      if (activity.working || this.hub.ending || !canAnswer) return;
       pi.sendMessage(
         { customType: kind, content: text, display: true, details: { version: 1, label } },
         { triggerTurn: true },
@@ -150,29 +96,31 @@ export class Delivery {
   prompt(parcel, accept) {
     const { hub } = this;
     const { message } = parcel;
-    message.blocks = message.images.map((/** @type {Message} */ { data, mime_type }) => ({
+    const { text } = message;
+    /** @type {{type: "image", data: string, mimeType: string}[]} */
+    const images = message.images.map((/** @type {Message} */ { data, mime_type }) => ({
       type: "image",
       data,
       mimeType: mime_type,
     }));
+    const preflightResult = hub.safely((disposition) => {
+      accept();
+      if (disposition === "handled")
+        this.finish(parcel, "refused", "another extension took the message");
+      else parcel.state = disposition;
+      if (disposition === "queued") parcel.queuedText = hub.session.getSteeringMessages().at(-1);
+    });
     const prompt = () =>
-      hub.session.prompt(message.text, {
-        images: message.blocks.length ? message.blocks : undefined,
+      hub.session.prompt(text, {
+        images: images.length ? images : undefined,
         source: "extension",
         streamingBehavior: "steer",
         expandPromptTemplates: false,
-        preflightResult: hub.safely((disposition) => {
-          accept();
-          this.resending.disable(); // It slows every promise while it is on.
-          if (disposition === "handled")
-            return this.finish(parcel, "refused", "another extension took the message");
-          parcel.state = disposition;
-          if (disposition === "queued")
-            parcel.queuedText = hub.session.getSteeringMessages().at(-1);
-        }),
+        preflightResult,
       });
     hub.activity.owed = true;
-    this.finished = (this.rewritten ? this.resending.run({ message }, prompt) : prompt())
+    this.finished = hub.intake
+      .resend(text, images, prompt)
       .catch(
         hub.safely((error) =>
           this.finish(parcel, "refused", String(error?.message ?? error).split("\n")[0]),
@@ -261,7 +209,8 @@ export class Delivery {
       this.hub.safely(() => {
         const stranded = extension.down && (outcome === "missed" || outcome === "refused");
         if (stranded) this.hub.returnText(message.text);
-        if (!this.hub.extensions.some(({ memory }) => memory?.unsent)) this.rewritten = false;
+        if (!this.hub.extensions.some(({ memory }) => memory?.unsent))
+          this.hub.intake.rewritten = false;
       }),
     );
   }

@@ -1,10 +1,11 @@
 // Puts tool calls to the extensions, and decides by their declarations when they cannot answer.
 /** @import { Hub } from "./hub.js" */
 /** @import { Extension, Guard, Message } from "./types.js" */
+import { storedEntries } from "./opening.js";
 
 /** The extension's armed guards. An unreadable entry can arm one, never disarm it. @param {Hub} hub @param {Extension} extension */
 function armedGuards(hub, extension) {
-  const stored = /** @type {Record<string, (Message | null)[]>} */ (hub.entries(extension));
+  const stored = storedEntries(hub, extension);
   return extension.declaration.guards.filter(({ kind, version, field, armed_when, flag }) => {
     if (flag && extension.flags.includes(flag)) return true;
     const decisive = stored[kind]?.findLast(

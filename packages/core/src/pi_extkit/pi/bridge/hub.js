@@ -1,18 +1,18 @@
 // One session: its extensions, their workers, and the events and effects between them and pi.
 /** @import { AgentSession, ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Declaration, Extension, Message, Registration, Scope } from "./types.js" */
-import { createHash, randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Activity } from "./activity.js";
 import { Delivery } from "./delivery.js";
 import { applyEffect } from "./effects.js";
 import { guardTools, isArmed } from "./guard.js";
+import { Intake } from "./intake.js";
 import { Interruption } from "./interruption.js";
 import { Keys } from "./keys.js";
+import { shapesRequests, storedEntries } from "./opening.js";
 import { Painter } from "./painter.js";
-import { agent, inert, shellPath } from "./pi.js";
-import { entriesOf } from "./questions.js";
+import { agent, inert } from "./pi.js";
 import { shapeRequests } from "./request.js";
 import { liveSession } from "./seams.js";
 import { ShellWatch } from "./shell.js";
@@ -21,7 +21,6 @@ import { Worker } from "./worker.js";
 
 /** Python's start competes with pi's first frames, so it follows them unless it is needed sooner. */
 const START_DELAY_MS = 50;
-const owner = randomUUID().slice(0, 8);
 /** Text handed back while a session ended. pi may still overwrite the editor then. @type {string[]} */
 const carried = [];
 
@@ -45,6 +44,7 @@ export class Hub {
     this.log = join(this.folder, "worker.log");
     this.session = /** @type {AgentSession} */ (liveSession(pi));
     this.activity = new Activity(this);
+    this.intake = new Intake(this);
     this.delivery = new Delivery(this);
     this.interruption = new Interruption(this);
     this.shell = new ShellWatch(this);
@@ -59,19 +59,13 @@ export class Hub {
         this.activity.observe(event);
       }),
     );
-    if (ctx.mode === "tui")
-      this.whenPainted.push(() => this.returnText(carried.splice(0).join("\n")));
+    const start = this.safely(() => this.start());
+    this.whenPainted.push(
+      () => this.returnText(carried.splice(0).join("\n")),
+      () => setTimeout(start, START_DELAY_MS),
+    );
     // This event follows everyone's `session_start`.
-    pi.on("resources_discover", () => {
-      if (ctx.mode !== "tui") this.start();
-      else
-        this.whenPainted.push(() =>
-          setTimeout(
-            this.safely(() => this.start()),
-            START_DELAY_MS,
-          ),
-        );
-    });
+    if (ctx.mode !== "tui") pi.on("resources_discover", start);
     pi.on("session_tree", () => this.changeBranch());
     pi.on("session_shutdown", (event) => this.end(event.reason));
   }
@@ -124,56 +118,10 @@ export class Hub {
   start() {
     for (const worker of this.ending ? [] : this.workers) {
       if (worker.state !== "new" || !worker.extensions.length) continue;
-      if (this.ctx.mode === "tui" || worker.extensions.some((one) => this.shapesRequests(one)))
+      if (this.ctx.mode === "tui" || worker.extensions.some((one) => shapesRequests(this, one)))
         worker.start();
     }
     this.started = true;
-  }
-
-  /** Whether a request must wait until the extension has started. @param {Extension} extension */
-  shapesRequests(extension) {
-    const stored = () => Object.values(this.entries(extension)).some((list) => list.length);
-    return !extension.declaration.on_demand || extension.flags.length > 0 || stored();
-  }
-
-  /** @param {Extension} extension */
-  entries({ declaration: { entries } }) {
-    return entries.length ? entriesOf(this.ctx.sessionManager.getBranch(), entries) : {};
-  }
-
-  /** What a worker needs to set its extensions up, or to restore them. @param {Worker} worker */
-  opening(worker) {
-    const { ctx } = this;
-    const settings = /** @type {Message} */ (this.pi.getSettings());
-    const file = ctx.sessionManager.getSessionFile();
-    const extensions = worker.extensions.filter((extension) => !extension.down);
-    return {
-      awaited: worker.hasRun || extensions.some((extension) => this.shapesRequests(extension)),
-      session: {
-        cwd: ctx.cwd,
-        interactive: ctx.mode === "tui",
-        can_ask: ctx.hasUI,
-        host_paths: [
-          agent.getAgentDir(),
-          agent.getPackageDir(),
-          ctx.sessionManager.getSessionDir(),
-        ].filter(Boolean),
-        shell: shellPath({ shellPath: settings.shellPath }),
-        shell_prefix: String(settings.shellCommandPrefix ?? ""),
-        file,
-        key: file && createHash("sha256").update(file).digest("hex").slice(0, 32),
-        owner,
-        state_folder: join(this.folder, "state"),
-      },
-      extensions: extensions.map((extension) => ({
-        name: extension.name,
-        target: extension.declaration.target,
-        flags: extension.flags,
-        settings: settings[extension.name],
-        entries: this.entries(extension),
-        memory: extension.memory?.state,
-      })),
-    };
   }
 
   /** @param {Worker} worker @param {Record<string, string>} failures */
@@ -194,7 +142,8 @@ export class Hub {
       extension.down = cause;
       extension.view = { listen: [], bindings: [], rows: [], badges: [] };
       const { unsent, file } = extension.memory ?? {};
-      if (!unsent || this.ending) continue;
+      // As the session ends, its file is the safer place, if it has one.
+      if (!unsent || (this.ending && file)) continue;
       this.returnText(unsent);
       try {
         if (file) rmSync(file, { force: true });
@@ -204,8 +153,9 @@ export class Hub {
     const blocked = stopping.some((extension) => isArmed(this, extension))
       ? " Tools that can write stay blocked."
       : "";
-    const [{ name, folder }] = stopping;
-    const advice = `Run \`${name} doctor\`, then /reload; or drop it with \`pi remove "${folder}"\`.`;
+    const [{ name, folder, declaration }] = stopping;
+    const program = declaration.target.endsWith(".py") ? "pi-extkit" : name;
+    const advice = `Run \`${program} doctor\`, then /reload; or drop it with \`pi remove "${folder}"\`.`;
     this.complain(stopping, `stopped: ${cause}.${blocked} ${advice}`, "error");
     this.painter.update();
   }
@@ -252,7 +202,7 @@ export class Hub {
         .filter(({ state }) => state !== "new")
         .map((worker) => {
           const entries = Object.fromEntries(
-            worker.extensions.map((one) => [one.name, this.entries(one)]),
+            worker.extensions.map((one) => [one.name, storedEntries(this, one)]),
           );
           return worker.call({ type: "branch", entries });
         }),

@@ -7,9 +7,9 @@ import { inert, provide, tui } from "./pi.js";
 import { PROTOCOL } from "./transport.js";
 
 // One hub serves a session, also when its packages come from several environments.
-/** @type {WeakMap<object, Hub>} */
-const hubs = /** @type {any} */ ((globalThis)[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??=
-  new WeakMap());
+/** @type {Record<symbol, WeakMap<object, Hub>>} */
+const shared = Object(globalThis);
+const hubs = (shared[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??= new WeakMap());
 
 /** @param {string} text @param {Theme} theme */
 const dimLine = (text, theme) => new tui.TruncatedText(theme.fg("dim", inert(text)), 1, 0);

@@ -3,7 +3,7 @@
 /** @import { KeyId } from "@earendil-works/pi-tui" */
 /** @import { Hub } from "./hub.js" */
 /** @import { Binding, LiveEditor, Message } from "./types.js" */
-import { tui, within } from "./pi.js";
+import { tui } from "./pi.js";
 import { focused, isPromptEditor, onFirstRow, repaintNow, replace } from "./seams.js";
 
 /** The entry of the user's key bindings behind each action. @type {Record<string, any>} */
@@ -17,8 +17,6 @@ export const ACTIONS = {
 const CHORD = /^(?:.*(?:ctrl|alt|super)\+|f\d)/;
 /** A longer draft crosses the bridge only if the handler reads it. */
 const SNAPSHOT_CHARS = 4096;
-/** How long keys wait for a submitted message to pass other extensions' `input` handlers. */
-const SUBMIT_MS = 250;
 
 export class Keys {
   /** @type {LiveEditor | undefined} */
@@ -183,35 +181,9 @@ export class Keys {
         : editor.actionHandlers?.get(ACTIONS[action])?.();
     };
     if (action === "@interrupt") hub.activity.noticeEscape();
-    if (hub.ending || !hub.session || action === "@interrupt" || action === "@dequeue")
-      return void act();
-    const text = (submitted ?? hub.ctx.ui.getEditorText()).trim();
-    const wanted =
-      text &&
-      hub.workers.some((worker) => hub.wants(worker, "user_input")) &&
-      !hub.delivery.isCommand(text);
-    const submit = () => {
-      hub.delivery.typed = text;
-      const done = Promise.resolve(act());
-      done.then(hub.safely(() => hub.activity.check())); // For a `!` command, this is its end.
-      // Let pi take it in before the next key, or a burst of lines could change order.
-      this.hold(
-        (wanted ? within(SUBMIT_MS, done) : Promise.resolve()).then(
-          () => new Promise(setImmediate),
-        ),
-        false,
-      );
-    };
-    // Only a streaming pi raises `input` at once. At other busy times it has private queues.
-    if (!wanted || !hub.busy || (hub.session.isStreaming && !hub.session.isCompacting))
-      return submit();
-    this.hold(
-      hub.delivery.offer(text, action === "@follow-up").then((taken) => {
-        if (!taken) return hub.closed ? act() : submit();
-        editor.addToHistory?.(text);
-        if (submitted === undefined) editor.setText("");
-      }),
-    );
+    const isMessage = action === "@submit" || action === "@follow-up";
+    if (isMessage && hub.session && !hub.ending) hub.intake.submit(editor, submitted, act);
+    else act();
   }
 
   /**
@@ -245,7 +217,7 @@ export class Keys {
         const draft = submitted ?? hub.ctx.ui.getEditorText();
         const { line, col } = editor.getCursor?.() ?? { line: 0, col: 0 };
         const text = draft.length > SNAPSHOT_CHARS ? undefined : draft;
-        const is_command = hub.delivery.isCommand(draft.trim());
+        const is_command = hub.intake.isCommand(draft.trim());
         const snapshot = { text, cursor: [line, col], autocomplete, is_command, ...details };
         if (
           (await worker.call({ type: "key", to: name, trigger, editor: snapshot }, { draft }))?.used

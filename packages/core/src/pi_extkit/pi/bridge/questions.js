@@ -4,16 +4,6 @@
 /** @import { Message, Scope } from "./types.js" */
 import { inert, textOf } from "./pi.js";
 
-/** The data of each kind's entries. @param {SessionEntry[]} branch @param {string[]} kinds */
-export function entriesOf(branch, kinds) {
-  /** @type {Map<string, unknown[]>} */
-  const found = new Map(kinds.map((kind) => [kind, []]));
-  for (const entry of kinds.length ? branch : []) {
-    if (entry.type === "custom") found.get(entry.customType)?.push(entry.data ?? null);
-  }
-  return Object.fromEntries(found);
-}
-
 /** @param {SessionEntry[]} branch @param {string} kind @param {number} index */
 function lastReply(branch, kind, index) {
   let current = -1;

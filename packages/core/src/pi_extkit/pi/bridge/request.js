@@ -35,6 +35,11 @@ function applyFrame(message) {
  * @param {Message[]} messages @param {Extension["pins"]} pins
  */
 function supplyPins(messages, pins) {
+  // One that was stored before the first prompt must not displace the system prompt from the top.
+  const first = messages.findIndex(
+    ({ customType }) => !pins.some(({ kind }) => kind === customType),
+  );
+  if (messages[first]?.role === "system") messages.unshift(...messages.splice(first, 1));
   const start = messages.findIndex(({ role }) => role !== "system");
   const compacted = messages[start]?.role === "compactionSummary";
   const missing = pins.filter(({ kind, quote }) => {

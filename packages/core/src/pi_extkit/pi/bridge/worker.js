@@ -1,6 +1,7 @@
 // Calls to the extensions of one Python environment: deadlines, restarts, and giving up.
 /** @import { Hub } from "./hub.js" */
 /** @import { Extension, Message, Registration, Scope } from "./types.js" */
+import { opening } from "./opening.js";
 import { ask, lookUp } from "./questions.js";
 import { within } from "./pi.js";
 import { PROTOCOL, Transport } from "./transport.js";
@@ -75,8 +76,9 @@ export class Worker {
   /** End the session. The process serves the next one, unless it should load new code. @param {boolean} reuse */
   async end(reuse) {
     for (const call of this.calls.values()) this.closeDialog(call, undefined);
-    if (this.state === "up" || (this.state === "starting" && reuse)) {
+    if (this.state !== "new" && (this.hasRun || reuse)) {
       await within(CALL_TICKS * TICK_MS, this.call({ type: "end" }));
+      if (this.calls.size) this.giveUp("Python did not answer");
     }
     const { transport, registration } = this;
     if (reuse && transport?.alive && !this.calls.size && !parked.has(registration.python)) {
@@ -104,7 +106,7 @@ export class Worker {
     }
     this.transport.onLine = hub.safely((line) => this.receive(JSON.parse(line)));
     this.transport.onExit = hub.safely((cause) => this.fail(cause, 1));
-    const started = this.call({ type: "start", protocol: PROTOCOL, reason, ...hub.opening(this) });
+    const started = this.call({ type: "start", protocol: PROTOCOL, reason, ...opening(hub, this) });
     for (const [id, call] of repeated) {
       this.calls.set(id, call);
       this.transport.write(call.message);
