@@ -36,10 +36,10 @@ LIFE_CYCLE = {
 }
 # Name: method, how many times the usual number of samples, target.
 PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
-    "Ordinary key": (Subject.key, 10, ratio(1.05)),
-    "`!` key": (Subject.bang_key, 4, extra(2)),
+    "Ordinary key": (Subject.key, 7, ratio(1.05)),
+    "`!` key": (Subject.bang_key, 2, extra(2)),
     "↑ key": (Subject.up_key, 2, extra(2)),
-    "Alt+E key": (Subject.clutch_key, 4, extra(2)),
+    "Alt+E key": (Subject.clutch_key, 2, extra(2)),
     "Prompt → request": (Subject.prompt, 1, ratio(1.1)),
     "Streaming a reply": (Subject.stream, 1, ratio(1.1)),
     "Idle CPU per second": (Subject.idle_cpu, 0.3, extra(0)),

@@ -20,15 +20,16 @@ ABORT_AND_PROMPT = """let due = false;
 pi.registerShortcut("f7", { handler: (ctx) => { due = true; ctx.abort(); } });
 pi.on("agent_settled", () => { if (due) pi.sendUserMessage("now"); due = false; });"""
 F7 = "\x1b[18~"
-PATIENCE = 60
+PATIENCE = 30
 
 
 def arrival(pi: Pi, marker: str, since: int) -> float:
     """Return when `marker` came, in the output from chunk `since` on."""
-    wanted, tail = marker.encode(), b""
+    wanted, tail, deadline = marker.encode(), b"", time.monotonic() + PATIENCE
     for index in count(since):
         with pi.printed:
-            if not pi.printed.wait_for(lambda index=index: len(pi.output) > index, PATIENCE):
+            pi.printed.wait_for(lambda index=index: len(pi.output) > index, PATIENCE)
+            if time.monotonic() > deadline:
                 raise TimeoutError(f"{marker!r} never came:\n{pi.screen}")
         moment, data = pi.output[index]
         if wanted in (tail := tail[-len(wanted) :] + data):
@@ -125,9 +126,9 @@ class Subject:
 
     def key(self, keys: str = "¤", marker: str = "¤", undo: str = Keys.CTRL_U) -> float:
         elapsed = until_shown(self.pi, keys, marker)
-        time.sleep(0.02)
-        self.pi.press(undo)
-        time.sleep(0.02)
+        for step in "", undo:  # Each must get a frame of its own, or the next key shows no change.
+            self.pi.press(step)
+            time.sleep(0.02 + self.messages / 100_000)
         return elapsed
 
     def bang_key(self) -> float:

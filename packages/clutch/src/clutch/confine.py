@@ -6,11 +6,13 @@ writable paths. The command arrives on descriptor 3. Any failure ends it before 
 """
 
 import _signal  # type: ignore[import-not-found]
+import gc
 import os
 import sys
 
 
 def restrict_with_landlock(library: str, writable: list[str]) -> None:
+    gc.disable()  # This process is about to be replaced.
     sys.path.append(library)
     from landlock import FSAccess, Ruleset
 

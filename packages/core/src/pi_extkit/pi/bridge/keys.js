@@ -2,7 +2,7 @@
 // behind it waits for the verdict.
 /** @import { KeyId } from "@earendil-works/pi-tui" */
 /** @import { Hub } from "./hub.js" */
-/** @import { Binding, LiveEditor, Message } from "./types.js" */
+/** @import { Binding, Extension, LiveEditor, Message } from "./types.js" */
 import { tui } from "./pi.js";
 import { focused, isPromptEditor, onFirstRow, repaintNow, replace } from "./seams.js";
 
@@ -133,7 +133,7 @@ export class Keys {
       else this.perform(editor, action, text);
     }
     if (previous === undefined || raised.length || previous === editor.getText()) return;
-    const typed = tui.decodePrintableKey(data) ?? (/^\P{Cc}$/u.test(data) ? data : "");
+    const typed = /^\P{Cc}$/u.test(data) ? data : (tui.decodePrintableKey(data) ?? "");
     const edit = { previous: previous.slice(0, SNAPSHOT_CHARS), typed };
     const verdict = hub.safely(() =>
       this.offer(({ trigger }) => trigger === "@edited", undefined, edit),
@@ -195,7 +195,9 @@ export class Keys {
     const { hub } = this;
     const editor = /** @type {LiveEditor} */ (this.editor);
     const autocomplete = editor.isShowingAutocomplete?.() ?? false;
-    const candidates = hub.extensions.flatMap((extension) => {
+    /** @type {{extension: Extension, trigger: string}[]} */
+    const candidates = [];
+    for (const extension of hub.extensions) {
       const binding = extension.view.bindings.find(
         (one) =>
           (one.in_autocomplete || !autocomplete) &&
@@ -203,8 +205,8 @@ export class Keys {
           matches(one) &&
           (one.text?.includes(submitted ?? editor.getText()) ?? true),
       );
-      return binding ? [{ extension, trigger: binding.trigger }] : [];
-    });
+      if (binding) candidates.push({ extension, trigger: binding.trigger });
+    }
     if (!candidates.length) return;
     if (!hub.started) hub.start();
     return (async () => {

@@ -1,13 +1,14 @@
 // Draws what the extensions have pushed: rows above the editor, and badges in its top border.
-/** @import { Theme } from "@earendil-works/pi-coding-agent" */
 /** @import { TUI } from "@earendil-works/pi-tui" */
 /** @import { Hub } from "./hub.js" */
 /** @import { Row } from "./types.js" */
 import { isArmed } from "./guard.js";
 import { ACTIONS } from "./keys.js";
-import { inert, tui } from "./pi.js";
+import { inert, tui, within } from "./pi.js";
+import { skipFrames } from "./seams.js";
 
 const NAME = "pi-extkit";
+const PAUSE_MS = 10;
 /** One escape sequence or one character. */
 const TOKEN = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_][^\x07\x1b]*(?:\x07|\x1b\\)|[^]/gu;
 /** @type {Record<string, string>} */
@@ -52,6 +53,8 @@ export class Painter {
   /** @type {{plain: string, decorated: string | undefined} | undefined} */
   border;
   badgeShown = false;
+  /** The answers that frames are waiting for. @type {Promise<unknown>[]} */
+  answers = [];
   status = "";
   state = "";
 
@@ -62,9 +65,7 @@ export class Painter {
     // This widget is there even with no rows: its repaints are our look at pi's state.
     hub.ctx.ui.setWidget(NAME, (ui) => {
       this.ui = ui;
-      const render = hub.safely((/** @type {number} */ width) =>
-        this.render(width, hub.ctx.ui.theme),
-      );
+      const render = hub.safely((/** @type {number} */ width) => this.render(width));
       return { render: (width) => render(width) ?? [], invalidate: () => (this.drawn = undefined) };
     });
     this.afterFrame = hub.safely(() => {
@@ -102,12 +103,32 @@ export class Painter {
     ui.requestRender();
   }
 
-  /** @param {number} width @param {Theme} theme */
-  render(width, theme) {
+  /**
+   * Draw nothing while Python answers, if it is quick. In a long session a frame takes many
+   * times as long as the answer, and the answer would only make it stale.
+   * @param {Promise<unknown>} answer
+   */
+  pauseFor(answer) {
+    const { ui } = this;
+    if (!ui) return;
+    if (this.answers.push(answer) > 1) return;
+    const resume = skipFrames(ui);
+    const answered = async () => {
+      for (const next of this.answers) await next; // Also those that are asked for meanwhile.
+    };
+    within(PAUSE_MS, answered()).then(() => {
+      this.answers = [];
+      if (resume()) ui.requestRender();
+    });
+  }
+
+  /** @param {number} width */
+  render(width) {
     this.hub.keys.attach();
     this.badgeShown = false;
     if (this.afterFrame) queueMicrotask(this.afterFrame);
     if (this.drawn?.width !== width) {
+      const { theme } = this.hub.ctx.ui;
       const lines = this.rows.map((row) => {
         const clipped = tui.truncateToWidth(` ${rowText(row)}`, width, "…");
         return theme.fg(row.dim ? "dim" : "muted", tui.stripTerminalSequences(clipped));

@@ -106,6 +106,21 @@ export function repaintNow(ui) {
 }
 
 /**
+ * Skip pi's frames until the returned function is called, which says whether any was due.
+ * Without it, pi draws them.
+ * @param {any} ui
+ */
+export function skipFrames(ui) {
+  const { renderFrame } = Object.getPrototypeOf(ui);
+  let skipped = false;
+  if (renderFrame) ui.renderFrame = () => (skipped = true);
+  return () => {
+    if (renderFrame) ui.renderFrame = renderFrame;
+    return skipped;
+  };
+}
+
+/**
  * A tool call's card in the transcript, and its parent. Without it, the card stays as pi drew it.
  * @param {any} parent @param {string} id @returns {{parent: any, card: any} | undefined}
  */

@@ -62,15 +62,15 @@ export class Worker {
   /** Resolves to undefined if Python cannot answer. @param {Message} message @param {Scope} scope */
   call(message, scope = {}) {
     this.start();
-    return /** @type {Promise<any>} */ (
-      new Promise((resolve) => {
-        if (this.state === "down") return resolve(undefined);
-        const call = { message: { busy: this.hub.busy, ...message, id: ++lastId }, scope, resolve };
-        this.calls.set(lastId, call);
-        this.transport?.write(call.message);
-        if (!this.timer) this.watch();
-      })
-    );
+    if (this.state === "down") return Promise.resolve(undefined);
+    /** @type {PromiseWithResolvers<any>} */
+    const { promise, resolve } = Promise.withResolvers();
+    const call = { message: { busy: this.hub.busy, ...message, id: ++lastId }, scope, resolve };
+    this.calls.set(lastId, call);
+    this.transport?.write(call.message);
+    if (!this.timer) this.watch();
+    if (this.state === "up") this.hub.painter.pauseFor(promise);
+    return promise;
   }
 
   /** End the session. The process serves the next one, unless it should load new code. @param {boolean} reuse */
