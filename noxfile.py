@@ -7,6 +7,7 @@ projects on PyPI.
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import nox
@@ -25,6 +26,11 @@ CACHE = Path(".cache").resolve()
 DIST = Path("dist")
 ROOT = nox.project.load_toml("pyproject.toml")
 NODE_TOOLS = ["typescript@5.9.3", "@types/node@22", "prettier@3.10.3"]
+
+# pyenv hides the Pythons that are installed but not selected.
+if pyenv := shutil.which("pyenv"):
+    listed = subprocess.check_output([pyenv, "versions", "--bare"], text=True)
+    os.environ["PYENV_VERSION"] = ":".join(listed.split()[::-1]) + ":system"
 
 
 def project(folder: str) -> dict:
@@ -60,7 +66,16 @@ def pytest(
     """Run tests against the built wheels of `folders`."""
     session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
     use_pi(session, pi)
-    session.run("pytest", "-q", "-n", "auto", "--maxprocesses=6", *arguments, *session.posargs)
+    session.run(
+        "pytest",
+        "-q",
+        "-n",
+        "auto",
+        "--maxprocesses=6",
+        "--maxfail=8",
+        *arguments,
+        *session.posargs,
+    )
 
 
 @nox.session

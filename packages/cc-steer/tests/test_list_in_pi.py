@@ -91,8 +91,12 @@ def test_rows_are_clipped_at_any_width_and_a_long_list_is_counted(working, works
     pi.see("↳ 8")
     for columns in 100, 31, 12:
         pi.resize(columns, 40)
-        pi.until(lambda columns=columns: len(pi.border) == columns)
-        pi.sync()
+        pi.until(
+            lambda columns=columns: (
+                len(pi.border) == columns
+                and sum(line[:2] == " ↳" and line.endswith("…") for line in pi.lines) == 5
+            )
+        )
         start = next(row for row, line in enumerate(pi.lines) if "… 4 more" in line)
         rows = pi.lines[start + 1 : start + 6]
         assert [row[:4] for row in rows] == [f" ↳ {number}" for number in range(4, 9)]

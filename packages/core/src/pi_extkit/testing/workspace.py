@@ -88,6 +88,7 @@ class Workspace:
             defaultProvider="scripted",
             defaultModel="model",
             quietStartup=True,
+            radiusIntroShown=True,  # pi 1.9 otherwise opens with an offer to sign in.
             theme="dark",
             retry={"provider": {"maxRetries": 0}},
             compaction={"keepRecentTokens": 1},
