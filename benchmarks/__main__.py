@@ -134,7 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
     parser.add_argument("other", nargs="*", type=Path, help="pi extensions for a third column")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 2000, 20_000])
-    parser.add_argument("--samples", type=int, default=15)
+    parser.add_argument("--samples", type=int, default=11)
     parser.add_argument("--only", default="", help="measure the rows whose name has this text")
     options = parser.parse_args()
     with ExitStack() as stack:
