@@ -4,12 +4,18 @@ from pi_extkit.testing import Keys
 
 WRAPPERS = """
 import time
-from pi_extkit import Badge, Binding, EditorWrapper
+from pi_extkit import Badge, Binding, EditorWrapper, Taken
 
 class Report(EditorWrapper):
     def bindings(self):
         yield Binding("f6", self.report, in_autocomplete=True)
         yield Binding("#", self.slow)
+        yield Binding("f7", self.overtaken)
+
+    def overtaken(self, editor, host):
+        host.return_text("came back")
+        editor.text = editor.text.upper()
+        return True
 
     def report(self, editor, host):
         host.notify(f"saw {len(editor.text)} {editor.cursor} {editor.autocomplete}")
@@ -28,6 +34,12 @@ class Second(EditorWrapper):
         return Badge("cd", "second")
 
 def setup(api):
+    @api.on.user_input
+    def refuse(typed, host):
+        if typed.text == "bounce":
+            host.return_text("bounced")
+            return Taken()
+
     api.wrap_editor(Report())
     api.wrap_editor(Second())
 """
@@ -55,3 +67,23 @@ def test_a_wrapper_sees_text_cursor_and_autocomplete_and_badges_stack(workspace)
 def test_a_burst_across_a_held_key_keeps_its_order(workspace, model):
     start(workspace).press("one#two#three\r")
     assert model.request(1).texts() == ["ONE#TWO#three"]
+
+
+def test_text_that_reaches_the_editor_while_a_key_is_held_is_kept(workspace):
+    pi = start(workspace)
+    pi.press("draft\x1b[18~")
+    pi.see_draft("came back\nDRAFT")
+
+
+def test_a_follow_up_in_a_compaction_can_be_handed_back_or_left_to_pi(workspace, model):
+    pi = start(workspace)
+    pi.submit("hello")
+    pi.see("reply 1")
+    pi.see_idle()
+    model.summary.hold = "start"
+    pi.command("/compact")
+    pi.until(lambda: model.summaries)
+    pi.press("for pi", Keys.ALT_ENTER, "bounce", Keys.ALT_ENTER)
+    pi.see_draft("bounced")
+    model.summary.release()
+    assert model.request(2).texts()[-1] == "for pi"

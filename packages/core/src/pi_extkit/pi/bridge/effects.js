@@ -34,11 +34,20 @@ export function applyEffect(hub, extension, effect, scope) {
     case "return_text":
       return hub.returnText(effect.text);
     case "draft":
-      for (const text of effect.history) hub.keys.editor?.addToHistory?.(text);
-      return effect.text === null ? undefined : hub.ctx.ui.setEditorText(effect.text);
+      return replaceDraft(hub, effect, scope);
     case "new_session":
       return moveToNewSession(effect, scope);
   }
+}
+
+/** @param {Hub} hub @param {Message} effect @param {Scope} scope */
+function replaceDraft(hub, { text, history }, { draft = "" }) {
+  for (const line of history) hub.keys.editor?.addToHistory?.(line);
+  if (text === null) return;
+  // Keys were held while the handler ran, but text can reach the editor in other ways.
+  const arrived = hub.ctx.ui.getEditorText().replace(draft, "").trim();
+  hub.ctx.ui.setEditorText(text);
+  hub.returnText(arrived);
 }
 
 /** @param {Message} effect @param {Scope} scope */

@@ -61,13 +61,13 @@ export class Intake {
     // Only a streaming pi raises `input` at once. At other busy times it has private queues.
     const raisesInput = hub.session.isStreaming && !hub.session.isCompacting;
     if (!wanted || !hub.busy || raisesInput) return leaveToPi();
-    hub.keys.hold(
-      this.offer(text, later).then((taken) => {
-        if (!taken) return hub.closed ? act() : leaveToPi();
-        editor.addToHistory?.(text);
-        if (later) editor.setText("");
-      }),
-    );
+    if (later) editor.setText("");
+    const offered = this.offer(text, later).then((taken) => {
+      if (taken) return editor.addToHistory?.(text);
+      if (later) editor.setText([editor.getText(), text].filter(Boolean).join("\n"));
+      return hub.closed ? act() : leaveToPi();
+    });
+    hub.keys.hold(offered);
   }
 
   /** @param {InputEvent} event @returns {Promise<InputEventResult | undefined>} */
