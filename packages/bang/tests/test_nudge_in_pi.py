@@ -42,6 +42,7 @@ def test_a_command_earns_one_turn_with_its_output_once(workspace, model, code):
     assert nudge.startswith(NUDGE)
     assert (f"code {code}" in nudge) == bool(code)
     pi.see("reply 1")
+    pi.see_idle()
     assert pi.screen.count("Output sent to the model") == 1
     assert NUDGE not in pi.screen
     assert [entry["type"] for entry in workspace.entries("bang")] == ["custom_message"]

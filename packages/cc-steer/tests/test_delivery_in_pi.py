@@ -159,6 +159,7 @@ def test_framing_belongs_to_the_message_through_resume_and_fork(working, workspa
     expected = ["the task", framed("same words"), "same words"]
     assert model.request(3).texts("user") == expected
     pi.see("reply 3")
+    pi.see_idle()
     pi.close()
     session = str(workspace.sessions()[0])
     for number, arguments in enumerate([("--session", session), ("--fork", session)], 4):

@@ -177,6 +177,7 @@ def test_the_interrupted_line_survives_resume_and_reaches_no_model(working, work
     pi = working()
     pi.press("stop", Keys.ALT_S)
     pi.see("reply 2")
+    pi.see_idle()
     pi.close()
     pi = workspace.start("--continue")
     pi.see("reply 2")
