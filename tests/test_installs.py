@@ -168,7 +168,7 @@ def test_a_newer_wheel_takes_effect_and_pip_uninstall_leaves_pi_clean(
     pi = workspace.start()
     pi.press("/bang")
     pi.see("New declaration")
-    pi.press(Keys.CTRL_U)
+    pi.press(Keys.ESCAPE, Keys.CTRL_U)
     pi.see_no("New declaration")
     pi.command("/bang status")
     pi.see("new bridge, new Python:")
