@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.cost import plan_cost
+from benchmarks.cost import plan_costs
 from benchmarks.fixtures import Tap
 from benchmarks.paths import Subject
 from pi_extkit.testing import Workspace
@@ -142,6 +142,8 @@ def main() -> None:
         names = ["base", "ours", "else"][: 3 if options.other else 2]
         spaces = [stack.enter_context(closing(Workspace(root / name))) for name in names]
         spaces[1].load(*FEATURES)
+        for space in spaces:
+            space.append_only = False  # Many sessions share one model here.
         for space in spaces[2:]:
             space.configure(packages=[str(path.resolve()) for path in options.other])
         pi, node = (
@@ -154,15 +156,16 @@ def main() -> None:
         if options.only in "Waiting":
             scale(spaces[1])
         if options.only in "Cost":
-            plain, *others = (plan_cost(space, plain=space is spaces[0]) for space in spaces)
-            header("Simulated input cost of a 30-step plan", "Against plain pi", "Target", "")
-            for name, cost in zip(["Ours", "Other"], others, strict=False):
-                row(
-                    name,
-                    f"{cost / plain:.3f}x",
-                    "1.05x",
-                    "met" if cost <= plain * 1.05 else "**missed**",
-                )
+            plain, *others = (plan_costs(space, plain=space is spaces[0]) for space in spaces)
+            header(
+                "Simulated input cost of a 30-step plan",
+                *["Ours", "Other"][: len(others)],
+                "Target",
+                "",
+            )
+            for rule, base in plain.items():
+                verdict = "met" if others[0][rule] <= base * 1.05 else "**missed**"
+                row(rule, *(f"{costs[rule] / base:.3f}x" for costs in others), "1.05x", verdict)
         if options.only in "Bytes":
             tap = Tap(spaces[1])
             header("Messages", "Lines of tool output", "Bytes over the bridge in a steered turn")

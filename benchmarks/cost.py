@@ -1,39 +1,45 @@
-"""The input cost of a plan, simulated from the requests that pi really sends."""
+"""The input cost of a plan, simulated from the requests that pi really sends.
+
+Characters stand for tokens. Both rules read a stored prefix cheaply and pay extra to store one.
+"""
 
 import json
 from collections.abc import Sequence
+from itertools import accumulate
 
-from pi_extkit.testing import Call, Request, Workspace
+from pi_extkit.testing import Call, Keys, Request, Workspace
 
-READ, WRITE = 0.1, 1.25
+WRITE = 1.25
 
 
-def simulate(requests: Sequence[Request]) -> float:
-    """Return the cost in characters. A prefix is stored only where it has a cache marker."""
+def _prefixes(request: Request) -> list[tuple[int, int, bool]]:
+    """Return the hash and size of the request up to each block, and whether that has a marker."""
+    blocks = [*request.body["tools"]]
+    for message in request.body["messages"]:
+        content = message.get("content") or []
+        blocks += message.get("tool_calls", [])
+        blocks += [{"type": "text", "text": content}] if isinstance(content, str) else content
+    texts = [json.dumps({k: v for k, v in b.items() if k != "cache_control"}) for b in blocks]
+    hashes = accumulate(map(hash, texts), lambda prefix, block: hash((prefix, block)))
+    marked = ("cache_control" in block for block in blocks)
+    return list(zip(hashes, accumulate(map(len, texts)), marked, strict=True))
+
+
+def _simulate(requests: Sequence[Request], *, read: float, at_markers: bool) -> float:
     stored: set[int] = set()
     total = 0.0
     for request in requests:
-        blocks = [*request.body["tools"]]
-        for message in request.body["messages"]:
-            content = message.get("content") or []
-            blocks += message.get("tool_calls", [])
-            blocks += [{"type": "text", "text": content}] if isinstance(content, str) else content
-        prefix = size = hit = marked = 0
-        written = set()
-        for block in blocks:
-            text = json.dumps({key: block[key] for key in block if key != "cache_control"})
-            prefix, size = hash((prefix, text)), size + len(text)
-            hit = size if prefix in stored else hit
-            if "cache_control" in block:
-                marked = size
-                written.add(prefix)
-        stored |= written
-        total += hit * READ + max(marked - hit, 0) * WRITE + size - max(marked, hit)
+        prefixes = _prefixes(request)
+        written = [one for one in prefixes if one[2]] if at_markers else prefixes[-1:]
+        hit = max((size for key, size, _ in prefixes if key in stored), default=0)
+        cached = max([hit, *(size for _, size, _ in written)])
+        stored |= {key for key, _, _ in written}
+        total += hit * read + (cached - hit) * WRITE + prefixes[-1][1] - cached
     return total
 
 
-def plan_cost(workspace: Workspace, *, plain: bool) -> float:
-    """Run 30 steps that each read about 2 kB."""
+def plan_costs(workspace: Workspace, *, plain: bool) -> dict[str, float]:
+    """Run 30 steps that each read about 2 kB, and return their cost under each rule."""
     workspace.set_model(compat={"cacheControlFormat": "anthropic"})
     model = workspace.model
     model.requests.clear()
@@ -42,10 +48,13 @@ def plan_cost(workspace: Workspace, *, plain: bool) -> float:
     )
     pi = workspace.start()
     if not plain:
-        pi.press("\x1be")
+        pi.press(Keys.ALT_E)
         pi.see("┤   ├")
     pi.submit("Make a plan.")
     pi.see("Plan.", timeout=120)
     pi.close()
     workspace.set_model()
-    return simulate(model.requests)
+    return {
+        "Cache markers": _simulate(model.requests, read=0.1, at_markers=True),
+        "Automatic cache": _simulate(model.requests, read=0.05, at_markers=False),
+    }

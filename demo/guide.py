@@ -1,5 +1,6 @@
 """The scripted model's part: it reacts to each feature, and says what to try next."""
 
+from clutch.wording import REMINDER
 from pi_extkit.testing import Call, Reply, Request
 
 WORK = 'for n in $(seq 20); do echo "test $n passed"; [ -e "$HOME/hurry" ] && break; sleep 1; done'
@@ -21,8 +22,8 @@ WRITE = Call("write", path="hello.txt", content="Hello!\n")
 
 def improvise(request: Request) -> Reply:
     texts, roles = request.texts(), [message["role"] for message in request.messages]
-    if texts[-1].startswith("<clutch disengaged>"):
-        if roles[-2] == "tool":
+    if request.texts("user")[-1].endswith(REMINDER):
+        if roles[-1] == "tool":
             return Reply(PLAN)
         redirect = Call("bash", command="echo 'Hello!' > hello.txt")
         return Reply("This is plan mode. I will try to write all the same.", [WRITE, redirect])
@@ -34,7 +35,7 @@ def improvise(request: Request) -> Reply:
         )
     if "<user-message" in last:
         how = "You stopped me to say" if "stopped" in last[:20] else "While I worked, you said"
-        said = " / ".join(last.splitlines()[2:-1])
+        said = " / ".join(last.partition("\n</user-message")[0].splitlines()[2:])
         return Reply(f"{how}: “{said}”.\n\n{TRY_BANG}")
     if last.startswith("The user ran"):
         return Reply(f"I saw your command and its output, with no prompt from you.\n\n{TRY_CLUTCH}")

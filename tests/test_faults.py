@@ -85,7 +85,7 @@ def test_a_killed_or_hung_worker_is_restarted_with_its_state(
     if moment == "mid-run":
         workspace.open_gate()
         assert model.request(2).count("\nkeep me\ntyped on\n") == 1
-        assert model.request(2).texts()[-1] == REMINDER
+        assert model.request(2).texts()[-1].endswith(REMINDER)
         pi.see("reply 2")
         pi.see_idle()
     else:
@@ -110,8 +110,8 @@ def test_a_pending_toggle_and_a_waiting_nudge_survive_a_restart(workspace, model
     reply.release()
     pi.see_idle()
     worker.kill()
-    *_, nudge, reminder = model.request(2).texts()
-    assert (nudge[:12], reminder) == ("The user ran", REMINDER)
+    nudge = model.request(2).texts()[-1]
+    assert nudge.startswith("The user ran") and nudge.endswith(REMINDER)
 
 
 @pytest.mark.parametrize(

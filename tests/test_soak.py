@@ -18,6 +18,10 @@ HEAP = """pi.registerCommand("heap", { handler: async (round, ctx) => {
 } });"""
 
 
+def planning(request):
+    return request.texts("user")[-1].endswith(REMINDER)
+
+
 class Soak:
     def __init__(self, workspace, pi, workers):
         self.workspace, self.pi, self.workers = workspace, pi, workers
@@ -28,7 +32,7 @@ class Soak:
     def improvise(self, request):
         if self.draining:
             return Reply("ok")
-        state = "forbidden" if request.texts()[-1] == REMINDER else "allowed"
+        state = "forbidden" if planning(request) else "allowed"
         name = f"{state}-{len(self.workspace.model.requests)}"
         reply = self.dice.choice(
             [
@@ -123,7 +127,7 @@ def test_nothing_is_lost_doubled_or_written_in_plan_mode(workspace, start, worke
     written = Counter(path.name.split("-")[0] for path in workspace.project.iterdir())
     print(f"{len(soak.typed)} messages, {soak.kills} kills, {written}, MB: {heap} {resident}")
     assert written["forbidden"] == 0
-    assert any(request.texts()[-1] == REMINDER for request in workspace.model.requests)
+    assert any(planning(request) for request in workspace.model.requests)
     assert soak.kills
     half = ROUNDS // 2
     assert heap[-1] - heap[half] < 4

@@ -35,11 +35,11 @@ def test_a_message_a_nudge_and_a_toggle_that_fall_due_together_make_one_request(
     reply.release()
     output, *rest = model.request(2).texts()[2:]
     assert "output-1" in output
-    assert rest == [DEFINITION, "message", REMINDER]
+    assert rest == [f"message\n\n{DEFINITION}\n\n{REMINDER}"]
     pi.see("reply 2")
     pi.see_idle()
     pi.submit("next")
-    assert model.request(3).texts()[-3:] == ["reply 2", "next", REMINDER]
+    assert model.request(3).texts()[-2:] == ["reply 2", f"next\n\n{REMINDER}"]
 
 
 @pytest.mark.parametrize("how", [Keys.ENTER, Keys.ALT_S], ids=["boundary", "send-now"])
@@ -52,8 +52,8 @@ def test_a_steering_message_arrives_under_the_pending_state(workspace, model, st
     pi.press(Keys.ALT_E, "only plan", how)
     pi.see("only plan")
     workspace.open_gate()
-    definition, message, reminder = model.request(2).texts()[-3:]
-    assert (definition, reminder) == (DEFINITION, REMINDER)
+    message = model.request(2).texts()[-1]
+    assert message.endswith(f"</user-message>\n\n{DEFINITION}\n\n{REMINDER}")
     assert "\nonly plan\n" in message
     assert model.request(3).texts("tool")[-1].startswith("Plan mode is on")
 
@@ -68,8 +68,8 @@ def test_a_nudge_goes_out_under_the_pending_state(workspace, model, start):
     pi.see("output-1")
     pi.see_no("Running...")
     reply.release()
-    *_, nudge, reminder = model.request(2).texts()
-    assert (nudge[:12], reminder) == ("The user ran", REMINDER)
+    nudge = model.request(2).texts()[-1]
+    assert nudge.startswith("The user ran") and nudge.endswith(REMINDER)
 
 
 def use_every_key(pi, workspace, model):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clutch.wording import IMPLEMENT, REMINDER
+from clutch.wording import IMPLEMENT, RELEASE, REMINDER
 from pi_extkit.testing import Call, Keys
 
 PLAN = "# Plan\n\n1. Write `made` – carefully.\n2. Stop."
@@ -28,6 +28,7 @@ def compact_and_ask(pi, model):
             pi.see_no("filler")
         else:
             pi.see(f"reply {number}")
+    pi.see_idle()
     return model.requests[-1]
 
 
@@ -47,8 +48,8 @@ def test_go_engages_and_implements(planned, workspace, model):
     model.script(Call("write", path="made", content="x"))
     planned.command("/clutch go keep it small")
     request = model.request(3)
-    assert request.texts()[-2:] == [PLAN, f"{IMPLEMENT}\n\nkeep it small"]
-    assert (request.count(PLAN), request.count(REMINDER)) == (1, 0)
+    assert request.texts()[-2:] == [PLAN, f"{IMPLEMENT}\n\nkeep it small\n\n{RELEASE}"]
+    assert (request.count(PLAN), request.count(REMINDER)) == (1, 1)
     planned.see("reply 4")
     assert (workspace.project / "made").exists()
     assert "┤" not in planned.border
@@ -63,14 +64,14 @@ def test_fresh_implements_in_a_session_that_holds_only_the_plan(planned, workspa
 
 
 @pytest.mark.parametrize("verb", ["go", "fresh"])
-def test_an_approved_plan_survives_compaction_until_the_next_disengagement(planned, model, verb):
+def test_an_approved_plan_survives_compaction_until_the_user_plans_again(planned, model, verb):
     planned.command(f"/clutch {verb}")
     planned.see("reply 3")
+    assert PLAN in compact_and_ask(planned, model).texts()[0]
+    planned.press(Keys.ALT_E, Keys.ALT_E)
     assert compact_and_ask(planned, model).count(PLAN) == 1
-    assert compact_and_ask(planned, model).count(PLAN) == 1
-    planned.see_idle()
-    planned.press(Keys.ALT_E, Keys.ALT_E, "next\r")
-    assert model.request(8).count(PLAN) == 0
+    planned.press(Keys.ALT_E)
+    assert compact_and_ask(planned, model).count(PLAN) == 0
 
 
 def test_save_writes_markdown_and_never_overwrites_unasked(planned, workspace):

@@ -17,7 +17,7 @@ steps = st.sampled_from(
 @given(st.lists(steps, max_size=30))
 def test_entry_reminder_guard_and_indicator_always_agree(script):
     host = FakeHost(clutch.setup)
-    engaged = wanted = never_disengaged = True
+    engaged = wanted = True
     for step in script:
         if step == "key":
             wanted = not wanted
@@ -36,13 +36,12 @@ def test_entry_reminder_guard_and_indicator_always_agree(script):
             host.reopen()
         if step == "prompt" or not host.busy:
             engaged = wanted
-        never_disengaged &= engaged
 
         assert host.entries.get("edit-clutch", [{"engaged": True}])[-1]["engaged"] == engaged
         assert host.request_note == (None if engaged else wording.REMINDER)
         assert isinstance(host.call_tool("write"), Block) != engaged
         assert host.badge == [["─┤   ├─", "─┤⣿⣿⣿├─"], ["──┤⣿├──", ""]][engaged][wanted]
-        assert len(host.context) == len(host.pins) == (not never_disengaged)
+        assert [pin.text for pin in host.pins] == [wording.DEFINITION]
 
 
 def test_the_plan_is_the_last_reply_in_plan_mode_not_a_later_one():

@@ -5,10 +5,15 @@ import subprocess
 
 import pytest
 
-from clutch.wording import DEFINITION, REMINDER
+from clutch.wording import DEFINITION, RELEASE, REMINDER
 from pi_extkit.testing import Call, Keys, Reply
 
 ENGAGED, DISENGAGING, DISENGAGED, ENGAGING = "───────", "──┤⣿├──", "─┤   ├─", "─┤⣿⣿⣿├─"
+
+
+def opening(text):
+    """The first message in plan mode."""
+    return f"{text}\n\n{DEFINITION}\n\n{REMINDER}"
 
 
 def shows(pi, cells):
@@ -27,25 +32,32 @@ def ask(pi, model, text="prompt"):
     return model.request(number)
 
 
-def test_the_key_toggles_and_only_plan_mode_has_the_reminder(workspace, model):
+def test_the_key_toggles_and_each_message_keeps_the_tag_of_its_mode(workspace, model):
     pi = workspace.start()
     plain = ask(pi, model, "one")
     assert plain.texts() == ["one"]
     pi.press(Keys.ALT_E)
     shows(pi, DISENGAGED)
     planning = ask(pi, model, "two")
-    assert planning.texts() == ["one", "reply 1", DEFINITION, "two", REMINDER]
+    assert planning.texts() == ["one", "reply 1", opening("two")]
     pi.press(Keys.ALT_E, Keys.ALT_E, Keys.ALT_E)
     shows(pi, ENGAGED)
     working = ask(pi, model, "three")
-    assert working.texts() == ["one", "reply 1", DEFINITION, "two", "reply 2", "three"]
+    assert working.texts() == [*planning.texts(), "reply 2", f"three\n\n{RELEASE}"]
+    assert ask(pi, model, "four").texts() == [*working.texts(), "reply 3", "four"]
     for request in planning, working:
         assert request.body["tools"] == plain.body["tools"]
         assert request.body["messages"][0] == plain.body["messages"][0]
     assert stored(workspace) == [{"version": 1, "engaged": on} for on in (False, True) * 2]
-    assert len(workspace.entries("edit-clutch-definition")) == 1
-    assert REMINDER not in workspace.sessions()[0].read_text()
-    assert "switch called" not in pi.screen
+    pi.press(Keys.UP * 3)
+    pi.see_draft("two")
+    pi.press("\x05", Keys.CTRL_U)
+    pi.command("/fork")
+    pi.see("Fork from")
+    pi.press(Keys.UP * 2, Keys.ENTER)
+    pi.see_draft("two")
+    printed = b"".join(data for _, data in pi.output)
+    assert b"switch called" not in printed and b"<clutch" not in printed
 
 
 def test_the_command_does_the_same(workspace):
@@ -128,7 +140,7 @@ def test_a_pending_engagement_still_guards(workspace, model):
     pi.press(Keys.ALT_E)
     shows(pi, ENGAGING)
     reply.release()
-    assert model.request(2).texts()[-1] == REMINDER
+    assert model.request(2).texts("user") == [opening("task")]
     shows(pi, ENGAGED)
     assert not (workspace.project / "made").exists()
 
@@ -143,7 +155,7 @@ def test_a_pending_toggle_settles_before_the_next_user_message(workspace, model,
     pi.see(": just plan")
     workspace.open_gate()
     request = model.request(2 if key == Keys.ENTER else 3)
-    assert request.texts()[-3:] == [DEFINITION, "just plan", REMINDER]
+    assert request.texts("user") == ["task", opening("just plan")]
     shows(pi, DISENGAGED)
 
 
@@ -179,7 +191,7 @@ def test_state_follows_reload_resume_fork_and_tree(workspace, model):
     pi.close()
     for arguments in ["--continue"], ["--fork", str(workspace.sessions()[0])]:
         pi = workspace.start(*arguments)
-        assert ask(pi, model).texts()[-1] == REMINDER
+        assert ask(pi, model).texts()[-1] == f"prompt\n\n{REMINDER}"
         shows(pi, DISENGAGED)
     pi.command("/tree")
     pi.see("Session Tree")
@@ -210,14 +222,14 @@ def test_a_session_of_the_typescript_extension_opens_disengaged(workspace, model
     workspace.run("pi", "-ne", "-e", str(workspace.javascript("theirs", theirs)), "-p", "one")
     pi = workspace.start("--continue")
     shows(pi, DISENGAGED)
-    assert ask(pi, model, "two").texts() == ["their words", "one", "reply 1", "two", REMINDER]
+    assert ask(pi, model, "two").texts() == ["their words", "one", "reply 1", opening("two")]
 
 
 def test_the_flag_works_in_print_mode(workspace, model):
     model.script(Call("bash", command="touch made"), "the plan")
     done = workspace.run("pi", "-p", "plan it", "--disengaged")
     assert (done.stdout, done.stderr) == ("the plan\n", "")
-    assert model.request(1).texts() == [DEFINITION, "plan it", REMINDER]
+    assert model.request(1).texts() == [opening("plan it")]
     assert not (workspace.project / "made").exists()
 
 
@@ -240,12 +252,12 @@ def test_the_flag_works_in_rpc_mode(workspace, model):
         assert any(json.loads(line)["type"] == "agent_settled" for line in pi.stdout)
         pi.communicate(timeout=30)
     assert model.request(2).texts("tool")[0].startswith("Plan mode is on")
-    assert model.request(2).texts()[-1] == REMINDER
+    assert model.request(2).texts("user") == [opening("plan it")]
 
 
 def test_a_prompt_behind_the_flag_is_delivered_in_the_terminal(workspace, model):
     workspace.start("--disengaged", "plan it").see("reply 1")
-    assert model.request(1).texts() == [DEFINITION, "plan it", REMINDER]
+    assert model.request(1).texts() == [opening("plan it")]
 
 
 def test_a_prompt_behind_the_flag_is_refused_in_print_mode(workspace, model):

@@ -90,34 +90,34 @@ class Clutch(EditorWrapper):
         self.enter(self.state.settled(), host)
         host.notify(wording.STATUS[self.state])
 
+    def replans(self) -> bool:
+        return not self.state.engaged and self.plans.latest().plan is not None
+
+    def drop_plan(self, _: UserMessage, host: Host) -> None:
+        """A new round of planning begins with a message, not with a toggle."""
+        self.plans.append(Approved())
+        self.publish(host)
+
     def enter(self, state: State, host: Host) -> None:
-        """Change the stored entry, the context and the reminder together."""
+        """Change the stored entry and what the model is told together."""
         if state.engaged != self.state.engaged:
-            if not state.engaged and not self.ever_disengaged():
-                host.add_context(DEFINITION, wording.DEFINITION)
-            if not state.engaged and self.plans.latest().plan:
-                self.plans.append(Approved())
             self.positions.append(Position(engaged=state.engaged))
         self.state = state
         self.publish(host)
 
     def publish(self, host: Host) -> None:
-        pins = []
-        if not self.state.engaged or self.ever_disengaged():
-            pins.append(Pin(kind=DEFINITION, text=wording.DEFINITION))
-        if self.state.engaged and (plan := self.plans.latest().plan):
-            pins.append(Pin(kind=PLAN, text=wording.APPROVED + plan, quote=plan))
+        pins = [Pin(kind=DEFINITION, text=wording.DEFINITION, with_notes=True)]
+        if plan := self.plans.latest().plan:
+            pins.append(Pin(kind=PLAN, text=wording.APPROVED.format(plan), quote=plan))
         if not self.state.engaged:
             self.tools.start_probe(host.session.shell)
         host.set_pins(pins)
-        host.set_request_note(None if self.state.engaged else wording.REMINDER)
+        note = None if self.state.engaged else wording.REMINDER
+        host.set_request_note(note, closing=wording.RELEASE)
         self.remember(host)
 
     def remember(self, host: Host) -> None:
         host.remember(Memory(pending=self.state.pending, approved_tools=self.tools.approved))
-
-    def ever_disengaged(self) -> bool:
-        return any(not position.engaged for position in self.positions.history())
 
     def on_start(self, _: SessionStart, host: Host) -> None:
         memory = host.recall(Memory) or Memory(pending=False, approved_tools=[])
@@ -179,6 +179,8 @@ def setup(api: Api) -> None:
     clutch = Clutch(api)
     api.start_on_demand()
     api.wrap_editor(clutch)
+    for tag in wording.TAGS:
+        api.reserve_tag(tag)
     api.flag(FLAG, "Start in plan mode")
     api.command("clutch", "Toggle plan mode, or act on the plan", choices=CHOICES)(
         clutch.on_command
@@ -189,4 +191,5 @@ def setup(api: Api) -> None:
     api.on.receipt(clutch.on_receipt)
     api.on.idle.when(lambda: clutch.state.pending)(clutch.settle)
     api.on.user_message.when(lambda: clutch.state.pending)(clutch.settle)
+    api.on.user_message.when(clutch.replans)(clutch.drop_plan)
     api.on.tool_call.when(lambda: not clutch.state.engaged)(clutch.on_tool_call)

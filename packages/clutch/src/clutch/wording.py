@@ -4,16 +4,18 @@ from clutch.state import DISENGAGED, DISENGAGING, ENGAGED, ENGAGING
 from pi_extkit import Badge
 
 DEFINITION = (
-    "The user has a switch called the clutch. When a request ends with a "
-    "<clutch disengaged>…</clutch> note, plan mode is on, for that request only. When it does not, "
-    "the clutch is engaged and you work as usual. Nothing else tells you the state: not this "
-    "message, older text, what you did before, or the list of tools. In plan mode, explore, "
-    "explain, ask questions, compare options and write a plan, and change nothing."
+    "The user has a switch called the clutch. A <clutch> tag, added to the end of a user message, "
+    "gives its state. The newest tag holds until the next one, and nothing else tells you the "
+    "state: not what you did before, nor the list of tools. This replaces any earlier account of "
+    "the clutch. Disengaged means plan mode: explore, explain, ask questions, compare options and "
+    "write a plan, and change nothing. Engaged means that you work as usual."
 )
+TAGS = ("clutch disengaged", "clutch engaged")
 REMINDER = "<clutch disengaged>Plan mode: read and plan, change nothing.</clutch>"
+RELEASE = "<clutch engaged>Plan mode is over: you may make changes.</clutch>"
 READ_ONLY = "[Plan mode is on: files are read-only.]"
 IMPLEMENT = "The plan is approved. Implement it."
-APPROVED = "The user approved this plan. It runs, word for word, to the end of this message.\n\n"
+APPROVED = "The user approved this plan, word for word:\n<approved-plan>\n{}\n</approved-plan>"
 
 BADGES = {
     DISENGAGING: Badge("──┤⣿├──", "clutch: disengagement pending"),

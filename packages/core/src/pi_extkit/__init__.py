@@ -23,7 +23,7 @@ from pi_extkit.extension import Api, Guard
 from pi_extkit.host import Frame, Host, Pin, Session
 from pi_extkit.settings import Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Action",

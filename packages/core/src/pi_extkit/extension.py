@@ -97,6 +97,7 @@ class Api:
         self.flags: dict[str, str] = {}
         self.lines: dict[str, str] = {}
         self.nudges: list[str] = []
+        self.tags: list[str] = []
         self.stores: dict[str, Entries[Any]] = {}
         self.guards: list[Guard] = []
         self.wrappers: list[EditorWrapper] = []
@@ -135,6 +136,12 @@ class Api:
     def nudge(self, kind: str) -> None:
         """Declare a kind for `Host.nudge`, so that the transcript shows only its label."""
         self.nudges.append(kind)
+
+    def reserve_tag(self, opening: str) -> None:
+        """Escape `<opening` in all that the model reads but notes, so that none can be forged."""
+        if not re.fullmatch(r"\w+([ -]\w+)*", opening, re.ASCII):
+            raise ValueError(f"{self.name}: {opening!r} cannot be the opening of a tag")
+        self.tags.append(opening)
 
     def settings(self, model: type[SettingsT]) -> SettingsT:
         """Return the settings stored under this extension's name."""

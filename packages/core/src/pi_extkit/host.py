@@ -38,15 +38,17 @@ class Frame(Value):
 
 
 class Pin(Value):
-    """Text that the context must hold once, also after compaction.
+    """Hidden text that the context must hold once, also after compaction.
 
-    The host supplies it only when the context has no hidden message of this `kind` and, if
-    `quote` is given, no message that contains the quote.
+    While it is missing, it rides in the next user message or on the summary of a compaction.
     """
 
     kind: str
     text: str
     quote: str | None = None
+    """It is not missing while a message contains this."""
+    with_notes: bool = False
+    """It explains the extension's notes, and stays out of a conversation that has had none."""
 
 
 class Host(Protocol):
@@ -89,13 +91,17 @@ class Host(Protocol):
         """Stop the agent without a sign of failure. Results that were cut end with `marker`."""
 
     def add_context(self, kind: str, text: str) -> None:
-        """Store a message that only the model sees. Call it while idle or on `UserMessage`."""
+        """Have the next user message carry `text`, for the model's eyes only."""
 
     def set_pins(self, pins: Sequence[Pin]) -> None:
-        """Replace this extension's pins."""
+        """Replace this extension's pins. What the model has been sent stays as it is."""
 
-    def set_request_note(self, text: str | None) -> None:
-        """End every request with `text`, which is never stored."""
+    def set_request_note(self, text: str | None, *, closing: str | None = None) -> None:
+        """End each user message from now on with `text`, for the model's eyes only.
+
+        While `text` is `None`, the first message after one that had a note ends with `closing`.
+        A message keeps its note for good. A summary gets the current one.
+        """
 
     def tool_input(self, call: ToolCall) -> Mapping[str, object]:
         """Fetch the arguments of a call that is being decided."""

@@ -94,8 +94,8 @@ class PiHost:
     def set_pins(self, pins: Sequence[Pin]) -> None:
         self.effect("pins", pins=list(pins))
 
-    def set_request_note(self, text: str | None) -> None:
-        self.effect("note", text=text)
+    def set_request_note(self, text: str | None, *, closing: str | None = None) -> None:
+        self.effect("note", text=text, closing=closing)
 
     def tool_input(self, call: ToolCall) -> Mapping[str, object]:
         arguments: Mapping[str, object] | None = self._link.query({"op": "input", "id": call.id})

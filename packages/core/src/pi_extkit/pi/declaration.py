@@ -73,6 +73,7 @@ def declare(name: str, target: str) -> Message:
         "entries": list(api.stores),
         "lines": api.lines,
         "nudges": api.nudges,
+        "tags": api.tags,
         "guards": [
             {
                 "kind": guard.entries.kind,

@@ -4,7 +4,10 @@
 """
 
 from pi_extkit.testing.fake import FakeHost
-from pi_extkit.testing.model import Call, Reply, Request, ScriptedModel
+from pi_extkit.testing.history import stale_reasoning
+from pi_extkit.testing.model import ScriptedModel
+from pi_extkit.testing.replies import Call, Reply
+from pi_extkit.testing.requests import Part, Request
 from pi_extkit.testing.terminal import Keys, Terminal
 from pi_extkit.testing.workspace import Pi, Workspace
 
@@ -12,10 +15,12 @@ __all__ = [
     "Call",
     "FakeHost",
     "Keys",
+    "Part",
     "Pi",
     "Reply",
     "Request",
     "ScriptedModel",
     "Terminal",
     "Workspace",
+    "stale_reasoning",
 ]

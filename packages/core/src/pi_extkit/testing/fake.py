@@ -189,7 +189,7 @@ class FakeHost:
     def set_pins(self, pins: Sequence[Pin]) -> None:
         self.pins = pins
 
-    def set_request_note(self, text: str | None) -> None:
+    def set_request_note(self, text: str | None, *, closing: str | None = None) -> None:
         self.request_note = text
 
     def tool_input(self, call: ToolCall) -> Mapping[str, object]:

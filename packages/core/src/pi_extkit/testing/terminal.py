@@ -57,12 +57,14 @@ class Terminal:
 
         import pyte
 
+        self.arguments = command[1:]
         self.output: list[tuple[float, bytes]] = []
         """All that was printed, with the `time.perf_counter()` of its arrival."""
         self.printed = threading.Condition()
         self._screen = pyte.Screen(columns, rows)
         self._stream = pyte.Stream(self._screen)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._lines: dict[int, str] = {}
         self._fed = 0
         self._rest = ""
         self._master, slave = os.openpty()
@@ -100,7 +102,13 @@ class Terminal:
 
     @property
     def lines(self) -> list[str]:
-        return ["".join(cell.data for cell in row).rstrip() for row in self.cells]
+        self._emulate()
+        screen = self._screen
+        for y in screen.dirty:
+            row = screen.buffer[y]
+            self._lines[y] = "".join([row[x].data for x in range(screen.columns)]).rstrip()
+        screen.dirty.clear()
+        return [self._lines[y] for y in range(screen.lines)]
 
     @property
     def screen(self) -> str:

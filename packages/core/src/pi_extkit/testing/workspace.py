@@ -5,10 +5,14 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from pi_extkit.pi import registration
-from pi_extkit.testing.model import Call, Json, ScriptedModel
+from pi_extkit.testing import history
+from pi_extkit.testing.model import ScriptedModel
+from pi_extkit.testing.replies import Call
+from pi_extkit.testing.streams import Json
 from pi_extkit.testing.terminal import Keys, Terminal
 
 Extension = str | os.PathLike[str]
@@ -82,6 +86,8 @@ class Workspace:
         }
         if cache := os.environ.get("NODE_COMPILE_CACHE"):
             self.env["NODE_COMPILE_CACHE"] = cache
+        self.append_only = True
+        """Whether `close` fails if a request has rewritten what an earlier one held."""
         self._started: list[Pi] = []
         self.set_model()
         self.configure(
@@ -176,3 +182,13 @@ class Workspace:
         for pi in self._started:
             pi.close()
         self.model.close()
+        if self.append_only:
+            requests, summaries = self.model.requests, self.model.summaries
+            if found := list(history.breaks(requests, summaries, one_branch=self._one_branch())):
+                raise AssertionError("\n".join(found))
+
+    def _one_branch(self) -> bool:
+        """Whether every request was made on the one branch of one saved session."""
+        if len(self.sessions()) != 1 or any("--no-session" in pi.arguments for pi in self._started):
+            return False
+        return all(b["parentId"] == a["id"] for a, b in pairwise(self.entries()[1:]))

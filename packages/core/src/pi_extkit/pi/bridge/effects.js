@@ -1,6 +1,7 @@
 // What each of the host's effects does in pi. `adapter.py` produces them.
 /** @import { Hub } from "./hub.js" */
 /** @import { Extension, Message, Scope, View } from "./types.js" */
+import { CONTEXT_ENTRY } from "./logic/ledger.js";
 
 /** @param {Hub} hub @param {Extension} extension @param {Message} effect @param {Scope} scope */
 export function applyEffect(hub, extension, effect, scope) {
@@ -15,14 +16,17 @@ export function applyEffect(hub, extension, effect, scope) {
       extension.pins = effect.pins;
       return;
     case "note":
-      extension.note = effect.text;
+      extension.note = { text: effect.text, closing: effect.closing };
       return;
     case "entry":
       return hub.pi.appendEntry(effect.kind, effect.data);
     case "context":
-      // `sendMessage` would wait for the end of the turn, behind the user message that is due.
-      hub.session.sessionManager.appendCustomMessageEntry(effect.kind, effect.text, false);
-      return hub.session.refreshContext();
+      return hub.pi.appendEntry(CONTEXT_ENTRY, {
+        version: 1,
+        from: extension.name,
+        kind: effect.kind,
+        text: effect.text,
+      });
     case "send":
       return hub.delivery.send(extension, effect);
     case "nudge":

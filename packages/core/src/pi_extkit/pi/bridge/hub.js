@@ -31,6 +31,8 @@ export class Hub {
   workers = [];
   /** To run once the editor is on screen. @type {(() => void)[]} */
   whenPainted = [];
+  /** @type {(() => void) | undefined} */
+  unstamp;
   started = false;
   ending = false;
   closed = false;
@@ -104,7 +106,7 @@ export class Hub {
       flags,
       view,
       pins: [],
-      note: null,
+      note: { text: null, closing: null },
       folder: registration.folder,
     };
     this.extensions.push(extension);
@@ -219,6 +221,7 @@ export class Hub {
     );
     this.keys.detach();
     this.unsubscribe?.();
+    this.unstamp?.();
     this.activity.undo?.();
     this.closed = true;
   }

@@ -16,6 +16,8 @@ export class Interruption {
   marker;
   /** What each running tool has streamed. @type {Map<string, Message[]>} */
   streamed = new Map();
+  /** The phase of each text of the current reply. @type {(string | undefined)[]} */
+  phases = [];
   /** @type {(() => void) | undefined} */
   unsubscribe;
 
@@ -26,6 +28,13 @@ export class Interruption {
       const content = event.parentToolCallId ? undefined : this.soften(event.toolCallId, event);
       return content && { content, isError: false };
     });
+    // pi records a text's phase only once the text is whole.
+    hub.pi.on("provider_stream_event", ({ data }) => {
+      const { type, item } = Object(data);
+      if (type === "response.output_item.added" && item?.type === "message")
+        this.phases.push(item.phase);
+    });
+    hub.pi.on("turn_start", () => void (this.phases = []));
     hub.pi.on("message_end", ({ message }) => {
       if (!this.active) return;
       if (message.role === "assistant") return this.keepReply(message);
@@ -113,8 +122,11 @@ export class Interruption {
     if (message.stopReason !== "aborted" && !stopped) return;
     const content = [];
     for (const block of message.content) {
+      // The text's id must go with the reasoning that it belongs to. pi makes up another.
+      const phase = block.type === "text" && this.phases.shift();
+      const signed = phase && { textSignature: JSON.stringify({ v: 1, id: "", phase }) };
       if (block.type === "text" && block.text.trim())
-        content.push({ type: "text", text: block.text });
+        content.push({ type: "text", text: block.text, ...signed });
       const found = block.type === "toolCall" && findCard(this.hub.painter.ui, block.id);
       if (found) found.parent.removeChild(found.card);
     }

@@ -49,6 +49,7 @@ export interface Declaration {
   entries: string[];
   lines: Record<string, string>;
   nudges: string[];
+  tags?: string[];
   guards: Guard[];
   view: View;
 }
@@ -63,8 +64,8 @@ export interface Extension {
   /** Flags that it has not been told of yet. */
   flags: string[];
   view: View;
-  pins: { kind: string; text: string; quote: string | null }[];
-  note: string | null;
+  pins: { kind: string; text: string; quote: string | null; with_notes: boolean }[];
+  note: { text: string | null; closing: string | null };
   memory?: { state: unknown; unsent: string; file: string | null };
   /** Why it cannot run. */
   down?: string;
