@@ -13,7 +13,7 @@ from pathlib import Path
 import nox
 
 nox.needs_version = ">=2025.11.12"
-nox.options.default_venv_backend = "venv"
+nox.options.default_venv_backend = "uv|venv"
 nox.options.download_python = "never"
 nox.options.error_on_missing_interpreters = False
 
@@ -22,6 +22,7 @@ PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 FEATURES = ["cc-steer", "bang", "clutch"]
 PACKAGES = ["core", *FEATURES]
 BRIDGE = "packages/core/src/pi_extkit/pi/bridge"
+IN_PI = "*_in_pi.py"
 CACHE = Path(".cache").resolve()
 DIST = Path("dist")
 ROOT = nox.project.load_toml("pyproject.toml")
@@ -66,16 +67,10 @@ def pytest(
     """Run tests against the built wheels of `folders`."""
     session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
     use_pi(session, pi)
-    session.run(
-        "pytest",
-        "-q",
-        "-n",
-        "auto",
-        "--maxprocesses=6",
-        "--maxfail=8",
-        *arguments,
-        *session.posargs,
-    )
+    # These tests wait about as long as they compute.
+    workers = min(2 * (os.cpu_count() or 1), 8)
+    options = "-q", f"-n={workers}", "--dist=worksteal", "--maxfail=8"
+    session.run("pytest", *options, *arguments, *session.posargs)
 
 
 @nox.session
@@ -110,35 +105,36 @@ def build(session: nox.Session) -> None:
     if os.environ.get("USE_BUILT_DIST"):  # A release tests the very files that it publishes.
         return
     shutil.rmtree(DIST, ignore_errors=True)
-    session.install("build", "hatchling>=1.27")
+    session.install("build", "hatchling>=1.27", "pip")
     for folder in PACKAGES:
-        session.run(
-            "python",
-            "-m",
-            "build",
-            "--no-isolation",
-            "--outdir",
-            DIST,
-            f"packages/{folder}",
-            silent=True,
-        )
+        options = "--no-isolation", "--outdir", DIST, f"packages/{folder}"
+        session.run("python", "-m", "build", *options, silent=True)
     session.run("pip", "download", "--dest", DIST, *wheels(*PACKAGES), silent=True)
 
 
 @nox.session(python=PYTHONS, requires=["build"])
 @nox.parametrize("folder", PACKAGES, ids=PACKAGES)
-def package(session: nox.Session, folder: str) -> None:
-    """One package's tests, with only core beside it."""
-    pytest(session, list({"core", folder}), f"packages/{folder}")
+def unit(session: nox.Session, folder: str) -> None:
+    """One package's fake-host tests, with only core beside it."""
+    session.install(*wheels(*{"core", folder}), *nox.project.dependency_groups(ROOT, "unit"))
+    session.run("pytest", "-q", f"packages/{folder}", f"--ignore-glob={IN_PI}", *session.posargs)
 
 
 @nox.session(requires=["build"])
-def together(session: nox.Session) -> None:
-    """All three at once: load orders, other extensions, faults, a short soak, the demo."""
-    pytest(session, PACKAGES, "tests", "-m", "not install")
+def real(session: nox.Session) -> None:
+    """Every other test, once: real pi, faults, a short soak, the manual and the installs."""
+    session.install("pip>=22.3", "pipx>=1.7", "uv>=0.8")
+    pytest(session, PACKAGES, "tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}"))))
 
 
-@nox.session(python=PYTHONS[0], requires=["build"])
+@nox.session(default=False, python=PYTHONS, requires=["build"])
+@nox.parametrize("pi", [OLDEST_PI, PI], ids=["oldest", "pinned"])
+def cross(session: nox.Session, pi: str) -> None:
+    """Everything but the installs, on each Python and pi."""
+    pytest(session, PACKAGES, "-m", "not install", pi=pi)
+
+
+@nox.session(default=False, python=PYTHONS[0], requires=["build"])
 def oldest(session: nox.Session) -> None:
     """Everything, on the oldest Python, pi and dependencies that we declare."""
     ours = {project(folder)["name"] for folder in PACKAGES}
@@ -147,13 +143,6 @@ def oldest(session: nox.Session) -> None:
     floors = (re.match(r"([\w-]+)>=([\w.]+)[^;]*(;.*)?", line).groups("") for line in declared)
     pins = tuple({f"{name}=={floor}{marker}" for name, floor, marker in floors if name not in ours})
     pytest(session, PACKAGES, "-m", "not install", pi=OLDEST_PI, pins=pins)
-
-
-@nox.session(requires=["build"])
-def installs(session: nox.Session) -> None:
-    """Every documented way to install, outside the checkout, up to a working feature."""
-    session.install("pipx>=1.7", "uv>=0.8")
-    pytest(session, ["core"], "tests/test_installs.py")
 
 
 @nox.session(default=False, requires=["build"])
@@ -192,7 +181,7 @@ def picture(session: nox.Session) -> None:
 
 
 @nox.session(default=False)
-def declare(session: nox.Session) -> None:
+def generate(session: nox.Session) -> None:
     """Write each feature's declaration.json again, after a change to what it registers."""
     install_sources(session)
     for folder in FEATURES:

@@ -7,7 +7,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pi_extkit.pi.registration import Source
+
 FEATURES = ("cc_steer", "bang", "clutch")
+# What `install` writes, without its three runs of pi. `test_installs.py` covers those.
+REGISTER = """import pathlib, sys
+from pi_extkit.pi.registration import Source, write
+for name, folder in zip(sys.argv[1::2], sys.argv[2::2]):
+    write(Source.of(name), pathlib.Path(folder))"""
 
 
 class Environment:
@@ -21,13 +28,10 @@ class Environment:
         (self.site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
         for name in "pi_extkit", *features:
             shutil.copytree(Path(import_module(name).__file__).parent, self.site / name)
-        self.workspace = workspace
-        for name in features:
-            assert self.command(name, "install").returncode == 0
-
-    def command(self, package, *words):
-        code = f"import sys; from {package}.cli import main; sys.exit(main())"
-        return self.workspace.run(str(self.python), "-c", code, *words)
+        folders = [workspace.agent / "extkit" / "packages" / Source.of(f).name for f in features]
+        pairs = [str(word) for pair in zip(features, folders, strict=True) for word in pair]
+        assert workspace.run(str(self.python), "-c", REGISTER, *pairs).returncode == 0
+        workspace.configure(packages=[*workspace.settings.get("packages", []), *map(str, folders)])
 
 
 @pytest.fixture

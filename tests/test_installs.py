@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+import venv
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -40,8 +41,13 @@ def home(tmp_path):
 
 @pytest.fixture
 def pip(home):
-    run(sys.executable, "-m", "venv", home, cwd=home)
-    return lambda *words, cwd=home: run(home / "bin" / "python", "-m", "pip", *words, cwd=cwd)
+    venv.create(home, symlinks=True)
+    command = sys.executable, "-m", "pip", "--python", home / "bin" / "python"
+    return lambda *words, cwd=home: run(
+        *command,
+        *words,
+        cwd=cwd,
+    )
 
 
 @pytest.fixture

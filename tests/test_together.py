@@ -197,7 +197,7 @@ def test_a_collapsed_paste_stays_collapsed_across_our_keys(workspace, model, sta
     pi.see(PLAN_MODE)
     assert pi.draft.startswith("[paste #1")
     pi.press(Keys.ENTER)
-    assert model.request(1).count("line\n") == 1999
+    assert model.request(1).count("line\n" * 2000) == 1
 
 
 @pytest.mark.parametrize("flags", [[], ["--disengaged"]], ids=["engaged", "disengaged"])

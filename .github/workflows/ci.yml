@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 jobs:
-  package:
+  cross:
     strategy:
       fail-fast: false
       matrix:
@@ -21,20 +21,20 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install nox
-      - run: nox --error-on-missing-interpreters -s package-${{ matrix.python }}
+      - run: python -m pip install "nox[uv]"
+      - run: nox --error-on-missing-interpreters -s unit-${{ matrix.python }} cross-${{ matrix.python }}
 
   rest:
     strategy:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        sessions: [lint workflows, together demo, oldest, installs]
+        sessions: [lint workflows, real demo, oldest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: python -m pip install nox
+      - run: python -m pip install "nox[uv]"
       - run: nox --error-on-missing-interpreters -s ${{ matrix.sessions }}

@@ -41,7 +41,7 @@ jobs:
         with:
           name: built
       - run: python -m pip install nox
-      - run: nox --error-on-missing-interpreters -s package-3.11 together installs
+      - run: nox --error-on-missing-interpreters -s unit-3.11 real
         env:
           USE_BUILT_DIST: "1"
 
