@@ -60,7 +60,7 @@ class Tap:
             file.write_text(json.dumps({**json.loads(file.read_bytes()), "python": str(wrapper)}))
 
     def start(self, *arguments: str) -> Pi:
-        """Start pi, and wait until Python has answered its first two calls."""
+        """Start pi, and wait until Python has answered a command."""
         pi = self.workspace.start(*arguments)
         pi.command("/bang status")
         pi.see("bang is on", timeout=120)
@@ -70,10 +70,11 @@ class Tap:
         """Return the calls since `start`. Calls keep their order, so a command marks the end."""
 
         def found() -> list[Json]:
-            return [call for call in map(json.loads, self._lines(self._sent)) if "id" in call][2:]
+            calls = [m for m in map(json.loads, self._lines(self._sent)) if m["type"] == "call"]
+            return calls[[call["call"]["op"] for call in calls].index("command") + 1 :]
 
         pi.command("/bang status")
-        pi.until(lambda: [call["type"] for call in found()][-1:] == ["command"])
+        pi.until(lambda: [call["call"]["op"] for call in found()][-1:] == ["command"])
         return found()[:-1]
 
     def steered_turn(self, *, messages: int, lines: int) -> tuple[list[str], int]:
@@ -92,10 +93,13 @@ class Tap:
         calls = self.calls(pi)
         pi.close()
         wanted = {call["id"] for call in calls}
-        both = self._lines(self._sent) + self._lines(self._received)
-        ids = (message.get("id", message.get("fetched")) for message in map(json.loads, both))
-        size = sum(len(line) for line, call in zip(both, ids, strict=True) if call in wanted)
-        return [call["event"] for call in calls], size
+        lines = [
+            (json.loads(one), one) for one in self._lines(self._received) + self._lines(self._sent)
+        ]
+        asked = {m["id"] for m, _ in lines if m["type"] == "question" and m["call"] in wanted}
+        numbers = {"call": wanted, "result": wanted, "question": asked, "answer": asked}
+        size = sum(len(line) for m, line in lines if m.get("id") in numbers.get(m["type"], ()))
+        return [call["call"]["name"] for call in calls], size
 
     def _lines(self, file: Path) -> list[bytes]:
         return [line for line in file.read_bytes().split(b"\n")[:-1] if line]

@@ -151,7 +151,7 @@ def test_a_worker_that_keeps_failing_is_given_up(
 @pytest.mark.parametrize(
     "code",
     [
-        """print('{"id":1,"effects":[]} NOISE')
+        """print('{"type":"result"} NOISE')
 sys.__stdout__.write("NOISE"); sys.__stdout__.flush()
 os.write(2, b"NOISE"); subprocess.run(["sh", "-c", "echo NOISE; cat"])""",
         "raise ValueError('NOISE ' + 'keep me')",
@@ -290,7 +290,7 @@ def test_plan_mode_holds_from_the_first_call_though_python_never_starts(
         file.write_text(json.dumps({**json.loads(file.read_text()), "protocol": 99}))
     else:
         if fault == "torn":
-            for file in "clutch/declaration.json", "pi_extkit/pi/bridge/hub.js":
+            for file in "clutch/declaration.json", "pi_extkit/pi/bridge/compose.js":
                 (env.site / file).write_text("{")
         package = "pi_extkit" if fault == "broken" else "clutch"
         (env.site / package / "__init__.py").write_text("raise ImportError('half upgraded')")
@@ -329,8 +329,8 @@ def test_the_environment_is_upgraded_while_pi_runs(workspace, start, environment
     pi = start("--disengaged")
     if moment == "mid-run":
         hold_in_a_tool(pi, workspace)
-    wire = env.site / "pi_extkit" / "pi" / "wire.py"
-    wire.write_text(wire.read_text().replace("PROTOCOL = 1", "PROTOCOL = 99"))
+    wire = env.site / "pi_extkit" / "pi" / "protocol.py"
+    wire.write_text(wire.read_text().replace("PROTOCOL = 2", "PROTOCOL = 99"))
     workers(pi)[0].kill()
     see(pi, "replaced while pi was running; restart pi")
     assert "was restarted" not in flat(pi)
@@ -371,6 +371,7 @@ def test_an_unreadable_state_file_is_named_and_kept(workspace, model, start, dam
     (file,) = workspace.agent.glob("extkit/state/*/*")
     file.write_text(damage(file.read_text()))
     pi = start("--continue")
+    see(pi, cause)
     assert flat(pi).count(cause) == 1
     pi.submit("still works")
     pi.see("reply 2")
@@ -416,6 +417,7 @@ def test_a_bad_setting_is_named_and_the_good_ones_apply(workspace, start):
         "'e' is needed for typing",
         'setting "alow" is ignored (unknown; the settings are key, allow, writable)',
     ):
+        see(pi, notice)
         assert flat(pi).count(notice) == 1
     pi.press(Keys.ALT_E, "!x")
     pi.see_draft("!x")

@@ -133,7 +133,7 @@ def test_our_keys_do_not_fire_in_a_dialog_in_autocomplete_or_on_release(workspac
     pi.see_no("Auto-compact")
     pi.press("/mod")
     pi.see("→ model")
-    pi.press(Keys.UP, Keys.ALT_E, Keys.CTRL_ENTER, Keys.ESCAPE)
+    pi.press(Keys.UP, Keys.CTRL_ENTER, Keys.ESCAPE)
     pi.see_no("→ ")
     pi.press(Keys.CTRL_U, "\x1b[101;3:3u", "\x1b[115;3:3u", "\x1b[27;1:3u")
     pi.sync()

@@ -32,7 +32,7 @@ def test_entry_reminder_guard_and_indicator_always_agree(script):
         elif step == "restart":
             host.restart()
         else:
-            wanted = engaged
+            wanted = engaged and wanted
             host.reopen()
         if step == "prompt" or not host.busy:
             engaged = wanted

@@ -14,13 +14,33 @@ from pi_extkit import (
     ToolCall,
 )
 from pi_extkit.dispatch import Running
+from pi_extkit.jobs import Job
+from pi_extkit.lane import Lane
 from pi_extkit.testing import FakeHost
 
 
+class Driven:
+    """An extension whose errors are collected, as in pi."""
+
+    def __init__(self, setup):
+        self.errors = []
+        self.lane = Lane(self.report)
+        self.running = Running(
+            "mine", setup, FakeHost(lambda api: None), None, self.lane, self.report
+        )
+
+    def report(self, where, _):
+        self.errors.append(where)
+
+    def emit(self, event):
+        return self.lane.run(Job("event", task=False), lambda: self.running.emit(event))
+
+    def press(self, *arguments):
+        return self.lane.run(Job("key", task=False), lambda: self.running.press(*arguments))
+
+
 def running(setup):
-    errors = []
-    host = FakeHost(lambda api: None)
-    return Running("mine", setup, host, None, lambda where, _: errors.append(where)), errors
+    return (driven := Driven(setup)), driven.errors
 
 
 def fail(*_):

@@ -32,6 +32,7 @@ def setup(api: Api) -> None:
     unanswered = Unanswered()
     api.start_on_demand()
     api.nudge(NUDGE)
+    api.decide(api.on.session_start, api.on.shell_finished, api.on.idle, api.on.agent_start)
     if settings.auto_space:
         api.wrap_editor(AutoSpace())
 

@@ -4,8 +4,9 @@ A message is in one of two lanes, steering or later. It stays in the list until 
 that it arrived, so no failure can lose it, and is marked as sent meanwhile, so none can double it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -23,6 +24,28 @@ class Message(BaseModel):
     text: str
     later: bool = False
     images: tuple[Image, ...] = ()
+    labels: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + sum(len(image.data) for image in self.images)
+
+
+@dataclass
+class Tally:
+    """What is asked of the list after every key, kept so that adding takes constant time."""
+
+    size: int = 0
+    due: bool = False
+    """A steering message is."""
+    kinds: set[tuple[bool, bool]] = field(default_factory=set)
+    """The lane of each unsent message, and whether it has images."""
+
+    def count(self, message: Message, waiting: "Waiting") -> None:
+        self.size += message.size
+        if message.id not in waiting.sent:
+            self.kinds.add((message.later, bool(message.images)))
+            self.due |= not message.later and message.id not in waiting.paused
 
 
 @dataclass(frozen=True)
@@ -38,6 +61,10 @@ def joined(messages: Iterable[Message]) -> str:
     return "\n".join([message.text for message in messages])
 
 
+def labels(messages: Iterable[Message]) -> list[str]:
+    return sorted({label for message in messages for label in message.labels})
+
+
 class Waiting(BaseModel):
     messages: list[Message] = Field(default_factory=list)
     sent: set[str] = Field(default_factory=set)
@@ -45,27 +72,33 @@ class Waiting(BaseModel):
     reason: str = ""
     """Why messages are paused."""
 
+    @cached_property
+    def tally(self) -> Tally:
+        tally = Tally()
+        for message in self.messages:
+            tally.count(message, self)
+        return tally
+
     def unsent(self) -> list[Message]:
         sent = self.sent
         return [m for m in self.messages if m.id not in sent] if sent else self.messages.copy()
 
     def due(self, *, later: bool = False) -> list[Message]:
         """Return the messages of one lane that leave at its next chance."""
-        return list(self._due(later))
+        held = self.sent | self.paused
+        return [m for m in self.messages if m.later is later and m.id not in held]
 
     def any_due(self) -> bool:
-        """Whether a steering message is due. Unlike `due`, it stops at the first."""
-        return any(self._due(False))
+        """Whether a steering message is due."""
+        return self.tally.due
 
     def any_editable(self) -> bool:
-        first = next((m for m in self.messages if m.id not in self.sent), None)
-        return bool(first and not first.later and not first.images) or bool(self.editable())
+        return (self._editable_lane(), False) in self.tally.kinds
 
     def editable(self) -> list[Message]:
         """Return what `take_back` would take. The editor cannot hold image blocks."""
-        unsent = self.unsent()
-        lane = [message for message in unsent if not message.later] or unsent
-        return [message for message in lane if not message.images]
+        later = self._editable_lane()
+        return [m for m in self.unsent() if m.later is later and not m.images]
 
     def find(self, message_id: str) -> Message | None:
         return next((message for message in self.unsent() if message.id == message_id), None)
@@ -74,11 +107,10 @@ class Waiting(BaseModel):
 
     def add(self, message: Message) -> bool:
         """Append `message`, unless that would pass the limit."""
-        messages = [*self.messages, message]
-        texts = sum([len(one.text) for one in messages])
-        if texts + sum([len(image.data) for one in messages for image in one.images]) > LIMIT:
+        if self.tally.size + message.size > LIMIT:
             return False
-        self.messages = messages
+        self.tally.count(message, self)
+        self.messages.append(message)
         return True
 
     def take_back(self) -> list[Message]:
@@ -86,10 +118,12 @@ class Waiting(BaseModel):
 
     def resume(self, *, busy: bool) -> Step:
         self.paused.clear()
+        self._changed()
         return Step() if busy else self.on_idle(Idle(outcome="completed"), saved=True)
 
     def replace(self, message: Message, **changes: object) -> None:
         self.messages[self.messages.index(message)] = message.model_copy(update=changes)
+        self._changed()
 
     def move_up(self, message: Message) -> bool:
         """Put `message` ahead of the one before it in its lane, if there is one."""
@@ -123,6 +157,7 @@ class Waiting(BaseModel):
 
     def on_receipt(self, receipt: Receipt, *, saved: bool) -> Step:
         self.sent -= set(receipt.ids)
+        self._changed()
         if receipt.outcome in ("delivered", "withdrawn"):
             self._forget(set(receipt.ids))
         return self._fail(receipt.reason, saved=saved) if receipt.outcome == "refused" else Step()
@@ -131,10 +166,14 @@ class Waiting(BaseModel):
         if running := {message.id for message in self.unsent()} - self.paused:
             self.paused |= running
             self.reason = reason
+        self._changed()
 
-    def _due(self, later: bool) -> Iterator[Message]:
-        held = self.sent | self.paused
-        return (m for m in self.messages if m.later is later and m.id not in held)
+    def _editable_lane(self) -> bool:
+        """Messages for later come back only when no steering message waits."""
+        return all(later for later, _ in self.tally.kinds)
+
+    def _changed(self) -> None:
+        vars(self).pop("tally", None)
 
     def _fail(self, reason: str, *, saved: bool) -> Step:
         back = [] if saved else self.remove([m for m in self.unsent() if not m.images])
@@ -143,8 +182,10 @@ class Waiting(BaseModel):
 
     def _send(self, batch: list[Message], framing: Literal["mid-task", "stopped"] | None) -> Step:
         self.sent |= {message.id for message in batch}
+        self._changed()
         return Step(send=batch, framing=framing)
 
     def _forget(self, ids: set[str]) -> None:
         self.messages = [message for message in self.messages if message.id not in ids]
         self.paused -= ids
+        self._changed()

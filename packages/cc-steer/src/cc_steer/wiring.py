@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from typing import Literal
-
-from pydantic import BaseModel
 
 from cc_steer import wording
+from cc_steer.keeping import Keeper
 from cc_steer.menu import run_menu
-from cc_steer.waiting import LIMIT, Message, Step, Waiting, joined
+from cc_steer.waiting import LIMIT, Message, Step, Waiting, joined, labels
 from pi_extkit import (
     Action,
     Api,
@@ -36,18 +34,11 @@ class SteerSettings(Settings):
     send_now_keys: tuple[KeyName, ...] = ("ctrl+enter", "alt+s")
 
 
-class Stored(BaseModel):
-    """The list on disk. It always comes back paused, so only the messages are kept."""
-
-    version: Literal[1] = 1
-    messages: list[Message]
-
-
 class Steering(EditorWrapper):
     def __init__(self, settings: SteerSettings) -> None:
         self.send_now_keys = settings.send_now_keys
         self.waiting = Waiting()
-        self._stored: list[Message] | None = None
+        self.keeper = Keeper()
 
     def bindings(self) -> Iterator[Binding]:
         for key in self.send_now_keys:
@@ -66,7 +57,7 @@ class Steering(EditorWrapper):
     def send_now(self, editor: Editor, host: Host) -> bool:
         draft = "" if editor.is_command else editor.text.strip()
         if draft:
-            if not self.hold(UserInput(text=draft), host):
+            if not self.hold(UserInput(text=draft, labels=editor.labels), host):
                 return True
             editor.add_to_history(draft)
             editor.text = ""
@@ -87,7 +78,7 @@ class Steering(EditorWrapper):
     def hold(self, typed: UserInput, host: Host) -> bool:
         held = self.waiting.add(Message(id=os.urandom(8).hex(), **dict(typed)))
         if held:
-            self.commit(host)
+            self.keeper.keep_newest(self.waiting, host)
         else:
             full = f"The waiting list is full ({LIMIT:,} characters). Your text is in the editor."
             host.notify(full, "warning")
@@ -117,22 +108,12 @@ class Steering(EditorWrapper):
         self.commit(host)
 
     def on_start(self, _: SessionStart, host: Host) -> None:
-        if not host.session.interactive:
-            return
-        if recalled := host.recall(Waiting):
-            self.waiting = recalled
-        elif found := {m.id: m for stored in host.load_private(Stored) for m in stored.messages}:
-            arrived = host.delivered(list(found))  # pi may have died just after it saved them.
-            self.waiting.messages = [m for m in found.values() if m.id not in arrived]
-            self.waiting.pause("these were waiting when the session was last open")
-        else:
-            return
-        self.commit(host)
+        if host.session.interactive and (restored := self.keeper.restore(host)):
+            self.waiting = restored
+            self.commit(host)
 
     def on_end(self, _: SessionEnd, host: Host) -> None:
-        if not host.save_private(Stored(messages=self.waiting.messages)):
-            host.return_text(joined(self.waiting.messages))
-            host.save_private(None)
+        self.keeper.leave(self.waiting, host)
 
     def commit(self, host: Host, step: Step | None = None) -> None:
         """Carry out `step`, and keep the list safe from a crash of either process."""
@@ -144,11 +125,9 @@ class Steering(EditorWrapper):
                 ids=[message.id for message in step.send],
                 images=[image for message in step.send for image in message.images],
                 frame=wording.FRAMES[step.framing] if step.framing else None,
+                labels=labels(step.send),
             )
-        host.remember(self.waiting, unsent=joined(self.waiting.unsent()))
-        if self._stored != self.waiting.messages:
-            self._stored = self.waiting.messages.copy()
-            host.save_private(Stored(messages=self._stored) if self._stored else None)
+        self.keeper.keep(self.waiting, host)
 
 
 def setup(api: Api) -> None:
@@ -157,6 +136,7 @@ def setup(api: Api) -> None:
     api.wrap_editor(steering)
     api.line(INTERRUPTED, "Interrupted")
     api.command("queue", "Edit, delete or move a waiting message")(steering.on_queue)
+    api.decide(api.on.session_start, api.on.receipt, api.on.idle)
     api.on.session_start(steering.on_start)
     api.on.user_input(steering.on_input)
     api.on.receipt(steering.on_receipt)

@@ -19,8 +19,9 @@ class State(NamedTuple):
     def request(self, engage: bool, *, busy: bool) -> "State":
         return State(self.engaged, pending=engage != self.engaged) if busy else State(engage)
 
-    def settled(self) -> "State":
-        return State(self.target)
+    def settled(self, *, planning: bool = False) -> "State":
+        """With `planning`, a message that was typed for plan mode has yet to be answered."""
+        return State(False, pending=self.target) if planning else State(self.target)
 
 
 ENGAGED = State(engaged=True)

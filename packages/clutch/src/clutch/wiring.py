@@ -8,7 +8,7 @@ from clutch import wording
 from clutch.guard import ToolGuard
 from clutch.policy import READERS
 from clutch.saving import save_plan
-from clutch.state import DISENGAGED, ENGAGED, State
+from clutch.state import DISENGAGED, DISENGAGING, ENGAGED, ENGAGING, State
 from pi_extkit import (
     Api,
     Badge,
@@ -27,6 +27,7 @@ from pi_extkit import (
     SessionEnd,
     SessionStart,
     Settings,
+    Switch,
     ToolCall,
     UserMessage,
 )
@@ -34,6 +35,8 @@ from pi_extkit import (
 FLAG = "disengaged"
 DEFINITION = "edit-clutch-definition"
 PLAN = "edit-clutch-plan"
+LABEL = "clutch.disengaged"
+"""On each message that is typed while the user wants plan mode."""
 CHOICES = ("engage", "disengage", "status", "go", "fresh", "save")
 USAGE = "Usage: /clutch [engage | disengage | status | go [notes] | fresh [notes] | save [path]]"
 
@@ -48,13 +51,20 @@ class Position(Entry):
     engaged: StrictBool = True
 
 
+class Asked(Entry):
+    """A disengagement that is pending. It holds even if the session ends first."""
+
+    disengage: StrictBool = False
+
+
 class Approved(Entry):
     plan: str | None = None
 
 
 class Memory(BaseModel):
-    pending: bool
-    approved_tools: list[str]
+    engaging_at: int | None = None
+    """How many positions were stored while an engagement was pending. A later one overrules it."""
+    approved_tools: tuple[str, ...] = ()
 
 
 class Clutch(EditorWrapper):
@@ -63,15 +73,20 @@ class Clutch(EditorWrapper):
         self.key = settings.key
         self.positions = api.entries("edit-clutch", Position)
         self.plans = api.entries(PLAN, Approved)
-        self.stored = api.guard(
-            self.positions, "engaged", armed_when=False, read_only=READERS, flag=FLAG
+        self.asked = api.entries("edit-clutch-pending", Asked)
+        switch = Switch(
+            key=self.key, key_setting="key", commands=("/clutch", "/clutch disengage"), label=LABEL
         )
+        self.stored = api.guard(
+            self.positions, "engaged", armed_when=False, read_only=READERS, flag=FLAG, switch=switch
+        )
+        self.owed = api.guard(self.asked, "disengage", armed_when=True, read_only=READERS)
         self.tools = ToolGuard(settings.key, settings.allow, settings.writable)
         self.state = ENGAGED
         self._kickoff = ""
 
     def bindings(self) -> Iterator[Binding]:
-        yield Binding(self.key, self.toggle)
+        yield Binding(self.key, self.toggle, in_autocomplete=True)
 
     def badge(self) -> Badge | None:
         return wording.BADGES.get(self.state)
@@ -86,9 +101,23 @@ class Clutch(EditorWrapper):
         self.enter(state, host)
         host.notify(("Pending change cancelled. " if cancelled else "") + wording.STATUS[state])
 
-    def settle(self, _: Idle | UserMessage, host: Host) -> None:
-        self.enter(self.state.settled(), host)
-        host.notify(wording.STATUS[self.state])
+    def on_message(self, message: UserMessage, host: Host) -> None:
+        self.settle(host, planning=LABEL in message.labels or self.plan_waits(host))
+
+    def on_idle(self, idle: Idle, host: Host) -> None:
+        # After any other outcome, what waits is paused. It brings plan mode back when it goes.
+        goes_on = idle.outcome in ("completed", "interrupted")
+        self.settle(host, planning=goes_on and self.plan_waits(host))
+
+    def plan_waits(self, host: Host) -> bool:
+        return not self.state.engaged and LABEL in host.waiting_labels()
+
+    def settle(self, host: Host, *, planning: bool) -> None:
+        state = self.state.settled(planning=planning)
+        if state != self.state:
+            self.enter(state, host)
+            why = "That message was typed in plan mode. " if state == ENGAGING else ""
+            host.notify(why + wording.STATUS[state])
 
     def replans(self) -> bool:
         return not self.state.engaged and self.plans.latest().plan is not None
@@ -102,6 +131,8 @@ class Clutch(EditorWrapper):
         """Change the stored entry and what the model is told together."""
         if state.engaged != self.state.engaged:
             self.positions.append(Position(engaged=state.engaged))
+        if self.owed.armed != (state == DISENGAGING):
+            self.asked.append(Asked(disengage=state == DISENGAGING))
         self.state = state
         self.publish(host)
 
@@ -114,22 +145,31 @@ class Clutch(EditorWrapper):
         host.set_pins(pins)
         note = None if self.state.engaged else wording.REMINDER
         host.set_request_note(note, closing=wording.RELEASE)
+        host.set_labels([] if self.state.target else [LABEL])
         self.remember(host)
 
     def remember(self, host: Host) -> None:
-        host.remember(Memory(pending=self.state.pending, approved_tools=self.tools.approved))
+        engaging_at = self.position_count(host) if self.state == ENGAGING else None
+        host.remember(Memory(engaging_at=engaging_at, approved_tools=tuple(self.tools.approved)))
+
+    def position_count(self, host: Host) -> int:
+        return len(host.read_entries(self.positions.kind))
 
     def on_start(self, _: SessionStart, host: Host) -> None:
-        memory = host.recall(Memory) or Memory(pending=False, approved_tools=[])
-        self.tools.approved = memory.approved_tools
-        self.state = State(not self.stored.armed, memory.pending)
-        self.enter(DISENGAGED if FLAG in host.session.flags else self.state, host)
+        memory = host.recall(Memory) or Memory()
+        self.tools.approved = list(memory.approved_tools)
+        engaging = memory.engaging_at == self.position_count(host)
+        self.state = State(False, engaging) if self.stored.armed else State(True, self.owed.armed)
+        at_once = FLAG in host.session.flags or (self.state == DISENGAGING and not host.busy)
+        self.enter(DISENGAGED if at_once else self.state, host)
 
     def on_branch(self, _: BranchChange, host: Host) -> None:
         # What the user asked for while the tree was being summarised still holds.
-        wanted = self.state.target if self.state.pending else not self.stored.armed
-        self.state = State(not self.stored.armed).request(wanted, busy=True)
-        self.publish(host)
+        wanted = (
+            self.state.target if self.state.pending else not (self.stored.armed or self.owed.armed)
+        )
+        self.state = State(not self.stored.armed)
+        self.enter(self.state.request(wanted, busy=host.busy), host)
 
     def on_tool_call(self, call: ToolCall, host: Host) -> Block | Rewrite | None:
         approved = len(self.tools.approved)
@@ -185,11 +225,13 @@ def setup(api: Api) -> None:
     api.command("clutch", "Toggle plan mode, or act on the plan", choices=CHOICES)(
         clutch.on_command
     )
+    api.decide(api.on.session_start, api.on.branch_change, api.on.idle)
     api.on.session_start(clutch.on_start)
     api.on.session_end(clutch.on_end)
     api.on.branch_change(clutch.on_branch)
     api.on.receipt(clutch.on_receipt)
-    api.on.idle.when(lambda: clutch.state.pending)(clutch.settle)
-    api.on.user_message.when(lambda: clutch.state.pending)(clutch.settle)
+    api.on.idle.when(lambda: clutch.state.pending)(clutch.on_idle)
+    api.on.labelled_message.when(lambda: clutch.state == ENGAGED)(clutch.on_message)
+    api.on.user_message.when(lambda: clutch.state.pending)(clutch.on_message)
     api.on.user_message.when(clutch.replans)(clutch.drop_plan)
     api.on.tool_call.when(lambda: not clutch.state.engaged)(clutch.on_tool_call)

@@ -9,6 +9,7 @@ from pi_extkit.events import (
     BranchChange,
     Idle,
     Image,
+    LabelledMessage,
     Receipt,
     Rewrite,
     SessionEnd,
@@ -19,9 +20,11 @@ from pi_extkit.events import (
     UserInput,
     UserMessage,
 )
-from pi_extkit.extension import Api, Guard
+from pi_extkit.extension import Api, Guard, Switch
 from pi_extkit.host import Frame, Host, Pin, Session
+from pi_extkit.jobs import Cancelled
 from pi_extkit.settings import Settings
+from pi_extkit.tools import ToolResult
 
 __version__ = "0.2.0"
 
@@ -34,6 +37,7 @@ __all__ = [
     "Block",
     "Boundary",
     "BranchChange",
+    "Cancelled",
     "Editor",
     "EditorWrapper",
     "Entries",
@@ -45,6 +49,7 @@ __all__ = [
     "Idle",
     "Image",
     "KeyName",
+    "LabelledMessage",
     "Pin",
     "Receipt",
     "Rewrite",
@@ -54,8 +59,10 @@ __all__ = [
     "SessionStart",
     "Settings",
     "ShellFinished",
+    "Switch",
     "Taken",
     "ToolCall",
+    "ToolResult",
     "UserInput",
     "UserMessage",
 ]

@@ -1,32 +1,44 @@
 """Dispatch: one extension, set up for one session, as any host drives it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
-from pi_extkit import events
-from pi_extkit.editor import Badge, Binding, Editor, Row
+from pi_extkit import events, signatures
+from pi_extkit.editor import Badge, Binding, Editor, EditorWrapper, Row
 from pi_extkit.extension import Api, Hook, Setup
 from pi_extkit.host import Host
+from pi_extkit.lane import Lane
+from pi_extkit.tools import ToolResult
+
+T = TypeVar("T")
+Report = Callable[[str, Exception], None]
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 class Running:
-    """Runs handlers. One that fails is reported to `on_error`, and the others still run."""
+    """Runs handlers. One that fails is reported to `on_error`, and the others still run.
+
+    The caller holds `lane`.
+    """
 
     def __init__(
-        self,
-        name: str,
-        setup: Setup,
-        host: Host,
-        settings: object,
-        on_error: Callable[[str, Exception], None],
+        self, name: str, setup: Setup, host: Host, settings: object, lane: Lane, on_error: Report
     ) -> None:
         self.api = Api(name, host, settings)
         self._host = host
+        self._invoke = lane.invoke
         self._on_error = on_error
+        signatures.check(setup, "an extension's setup", plain=True, api=Api)
         setup(self.api)
         self.hooks: dict[str, Hook[Any, Any]] = vars(self.api.on)
         self._names = {hook.event: name for name, hook in self.hooks.items()}
+
+    def hook(self, event: events.Value) -> Hook[Any, Any]:
+        return self.hooks[self._names[type(event)]]
 
     def start(self, event: events.SessionStart) -> None:
         """Report what is wrong with the settings and entries, then begin the session.
@@ -43,8 +55,9 @@ class Running:
         name = self._names[type(event)]
         hook = self.hooks[name]
         for wanted, handler in hook.handlers:
+            answer: events.Value | None
             try:
-                answer: events.Value | None = handler(event, self._host) if wanted() else None
+                answer = self._invoke(handler, event, self._host) if wanted() else None
                 if answer is not None and not isinstance(answer, hook.answers):
                     raise TypeError(f"{type(answer).__name__} is not an answer to {name}")
             except Exception as error:
@@ -62,8 +75,8 @@ class Running:
         for binding in self.bindings():
             before = editor.replacement, editor.history.copy()
             try:
-                if binding.applies(trigger, editor, self._host) and binding.handler(
-                    editor, self._host
+                if binding.applies(trigger, editor, self._host) and self._invoke(
+                    binding.handler, editor, self._host
                 ):
                     return True
             except Exception as error:
@@ -73,38 +86,45 @@ class Running:
 
     def command(self, name: str, arguments: str) -> None:
         with self._reported(f"/{name}"):
-            self.api.commands[name].handler(arguments.strip(), self._host)
+            self._invoke(self.api.commands[name].handler, arguments.strip(), self._host)
+
+    def tool(self, name: str, arguments: Mapping[str, object], log: Report) -> ToolResult:
+        """Run a tool. Its failure is the model's to deal with, so it is only logged."""
+        try:
+            call = self.api.tools[name].bind(arguments, self._host)
+            return call if isinstance(call, ToolResult) else ToolResult.of(self._invoke(call))
+        except Exception as error:
+            log(f"tool {name}", error)
+            return ToolResult.of(describe(error), is_error=True)
 
     def listening(self) -> list[str]:
         """Return the events that a handler wants now. In doubt, it wants them."""
         names = []
         for name, hook in self.hooks.items():
-            wants = True
-            with self._reported(name):
+            try:
                 wants = any(wanted() for wanted, _ in hook.handlers)
+            except Exception as error:
+                self._on_error(name, error)
+                wants = True
             if wants:
                 names.append(name)
         return names
 
     def bindings(self) -> list[Binding]:
-        return [binding for found in self._ask("bindings") for binding in found]
+        return self._collect("bindings", lambda wrapper: wrapper.bindings())
 
     def rows(self) -> list[Row]:
-        return [row for found in self._ask("rows") for row in found]
+        return self._collect("rows", lambda wrapper: wrapper.rows())
 
     def badges(self) -> list[Badge]:
-        badges = []
-        for wrapper in self.api.wrappers:
-            with self._reported("badge"):
-                badges.append(wrapper.badge())
-        return [badge for badge in badges if badge]
+        return self._collect("badge", lambda wrapper: filter(None, [wrapper.badge()]))
 
-    def _ask(self, method: str) -> list[list[Any]]:
-        answers = []
+    def _collect(self, what: str, ask: Callable[[EditorWrapper], Iterable[T]]) -> list[T]:
+        found: list[T] = []
         for wrapper in self.api.wrappers:
-            with self._reported(method):
-                answers.append(list(getattr(wrapper, method)()))
-        return answers
+            with self._reported(what):
+                found += list(ask(wrapper))
+        return found
 
     @contextmanager
     def _reported(self, where: str) -> Iterator[None]:

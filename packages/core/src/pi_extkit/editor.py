@@ -1,13 +1,14 @@
 """Keys and decorations for the agent's own prompt editor."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated
 
 from pydantic import AfterValidator
 
+from pi_extkit import signatures
 from pi_extkit.host import Host
 
 _KEY = re.compile(
@@ -15,6 +16,9 @@ _KEY = re.compile(
     r"(?:[!-~]|f[1-9]|f1[0-2]|esc|escape|enter|return|tab|space|backspace|delete|insert"
     r"|home|end|pageup|pagedown|up|down|left|right)"
 )
+
+
+_checked: set[object] = set()
 
 
 def _check_key(name: str) -> str:
@@ -55,6 +59,7 @@ class Editor:
         is_command: bool = False,
         previous: str = "",
         typed: str = "",
+        labels: tuple[str, ...] = (),
     ) -> None:
         self._text = text
         self.cursor = cursor
@@ -66,6 +71,8 @@ class Editor:
         """For `Action.EDITED`: the start of the draft before the key."""
         self.typed = typed
         """For `Action.EDITED`: the character that the key stands for, if any."""
+        self.labels = labels
+        """Those that the draft would get if it were submitted. See `Host.set_labels`."""
         self.replacement: str | None = None
         self.history: list[str] = []
 
@@ -95,7 +102,7 @@ class Binding:
     """
 
     trigger: str
-    handler: Callable[[Editor, Host], bool]
+    handler: Callable[[Editor, Host], bool | Awaitable[bool]]
     text: tuple[str, ...] | None = None
     """Only when the draft is one of these."""
     busy: bool | None = None
@@ -103,10 +110,17 @@ class Binding:
     in_autocomplete: bool = False
     """Also when the autocomplete list is open."""
 
+    def __post_init__(self) -> None:
+        # Bindings are made anew after every handler, so each function is checked only once.
+        code = getattr(self.handler, "__code__", None)
+        if code is None or code not in _checked:
+            signatures.check(self.handler, "a key's handler", editor=Editor, host=Host)
+            _checked.add(code)
+
     def applies(self, trigger: str, editor: Editor, host: Host) -> bool:
         return (
             trigger == self.trigger
-            and self.busy in (None, host.busy)
+            and (self.busy is None or self.busy == host.busy)
             and (self.in_autocomplete or not editor.autocomplete)
             and (self.text is None or editor.text in self.text)
         )

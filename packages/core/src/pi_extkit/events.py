@@ -43,6 +43,13 @@ class Boundary(Value):
 class UserMessage(Value):
     """A user message is about to enter the context."""
 
+    labels: tuple[str, ...] = ()
+    """Those that were set when it was typed. See `Host.set_labels`."""
+
+
+class LabelledMessage(UserMessage):
+    """Comes just before the `UserMessage` of a message that has labels."""
+
 
 class Idle(Value):
     """The agent has nothing left to do. One follows every time that `Host.busy` was true.
@@ -61,6 +68,8 @@ class UserInput(Value):
     text: str
     images: tuple[Image, ...] = ()
     later: bool = False
+    labels: tuple[str, ...] = ()
+    """Whoever takes the message keeps these with it, and passes them to `Host.send`."""
 
 
 class Taken(Value):

@@ -1,40 +1,47 @@
 """Registration: the `Api` that an extension's `setup` function receives."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, overload
 
 from typing_extensions import TypeVar
 
-from pi_extkit import events
+from pi_extkit import events, signatures
 from pi_extkit.editor import EditorWrapper
 from pi_extkit.entries import Entries, EntryT
 from pi_extkit.host import Host
 from pi_extkit.settings import Configured, SettingsT
+from pi_extkit.tools import Tool
 
 EventT = TypeVar("EventT", bound=events.Value)
 AnswerT = TypeVar("AnswerT", default=None)
-CommandHandler = Callable[[str, Host], None]
+FunctionT = TypeVar("FunctionT", bound=Callable[..., object])
+Handler = Callable[[EventT, Host], AnswerT | Awaitable[AnswerT]]
+CommandHandler = Callable[[str, Host], Awaitable[None] | None]
 
 
 class Hook(Generic[EventT, AnswerT]):
     """The handlers of one event. Use it as a decorator."""
 
-    def __init__(self, event: type[EventT], *answers: type[events.Value]) -> None:
+    def __init__(
+        self, event: type[EventT], *answers: type[events.Value], decision: bool = False
+    ) -> None:
         self.event = event
         self.answers = answers
-        self.handlers: list[tuple[Callable[[], object], Callable[[EventT, Host], AnswerT]]] = []
+        self.decision = decision
+        self.handlers: list[tuple[Callable[[], object], Handler[EventT, AnswerT]]] = []
 
-    def __call__(self, handler: Callable[[EventT, Host], AnswerT]) -> None:
+    def __call__(self, handler: Handler[EventT, AnswerT]) -> None:
         self.when(lambda: True)(handler)
 
-    def when(
-        self, wanted: Callable[[], object]
-    ) -> Callable[[Callable[[EventT, Host], AnswerT]], None]:
+    def when(self, wanted: Callable[[], object]) -> Callable[[Handler[EventT, AnswerT]], None]:
         """Handle the event only while `wanted()` is true. At other times it costs nothing."""
+        signatures.check(wanted, "a condition", plain=True)
 
-        def register(handler: Callable[[EventT, Host], AnswerT]) -> None:
+        def register(handler: Handler[EventT, AnswerT]) -> None:
+            role = f"a handler of {self.event.__name__}"
+            signatures.check(handler, role, event=self.event, host=Host)
             self.handlers.append((wanted, handler))
 
         return register
@@ -45,19 +52,20 @@ class Hooks:
 
     def __init__(self) -> None:
         self.session_start = Hook(events.SessionStart)
-        self.session_end = Hook(events.SessionEnd)
+        self.session_end = Hook(events.SessionEnd, decision=True)
         self.branch_change = Hook(events.BranchChange)
         self.agent_start = Hook(events.AgentStart)
-        self.boundary = Hook(events.Boundary)
-        self.user_message = Hook(events.UserMessage)
+        self.boundary = Hook(events.Boundary, decision=True)
+        self.user_message = Hook(events.UserMessage, decision=True)
+        self.labelled_message = Hook(events.LabelledMessage, decision=True)
         self.idle = Hook(events.Idle)
         self.receipt = Hook(events.Receipt)
         self.shell_finished = Hook(events.ShellFinished)
         self.user_input = Hook[events.UserInput, events.Taken | None](
-            events.UserInput, events.Taken
+            events.UserInput, events.Taken, decision=True
         )
         self.tool_call = Hook[events.ToolCall, events.Block | events.Rewrite | None](
-            events.ToolCall, events.Block, events.Rewrite
+            events.ToolCall, events.Block, events.Rewrite, decision=True
         )
 
 
@@ -66,6 +74,18 @@ class Command:
     description: str
     choices: tuple[str, ...]
     handler: CommandHandler
+
+
+class Switch(events.Value):
+    """How the user asks for a guard. If the extension cannot answer, the host arms it."""
+
+    key: str | None = None
+    key_setting: str | None = None
+    """The setting that can replace `key`, as users write it."""
+    commands: tuple[str, ...] = ()
+    """Whole lines, such as `/safe on`."""
+    label: str | None = None
+    """That of messages which must run under the guard."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +97,7 @@ class Guard:
     armed_when: bool
     read_only: tuple[str, ...]
     flag: str | None
+    switch: Switch
 
     @property
     def armed(self) -> bool:
@@ -94,6 +115,7 @@ class Api:
         self.name = name
         self.on = Hooks()
         self.commands: dict[str, Command] = {}
+        self.tools: dict[str, Tool] = {}
         self.flags: dict[str, str] = {}
         self.lines: dict[str, str] = {}
         self.nudges: list[str] = []
@@ -113,9 +135,39 @@ class Api:
         self._check_name("command", name, self.commands)
 
         def register(handler: CommandHandler) -> None:
+            signatures.check(handler, "a command", arguments=str, host=Host)
             self.commands[name] = Command(description, tuple(choices), handler)
 
         return register
+
+    @overload
+    def tool(self, function: FunctionT, /) -> FunctionT: ...
+
+    @overload
+    def tool(self, /, *, read_only: bool = False) -> Callable[[FunctionT], FunctionT]: ...
+
+    def tool(self, function: FunctionT | None = None, /, *, read_only: bool = False) -> Any:
+        """Give the model a tool, with the function's name, docstring and annotated parameters.
+
+        A `Host` parameter is supplied. `read_only` promises guards that the tool changes nothing.
+        """
+
+        def register(function: FunctionT) -> FunctionT:
+            tool = Tool(function, read_only=read_only)
+            self._check_name("tool", tool.name, self.tools)
+            self.tools[tool.name] = tool
+            return function
+
+        return register if function is None else register(function)
+
+    def decide(self, *hooks: Hook[Any, Any]) -> None:
+        """Run the handlers of these events as decisions, not as tasks.
+
+        They then have 3 seconds and may run again after a crash. In return, their effects apply
+        whole or not at all, and before anything that the user types next.
+        """
+        for hook in hooks:
+            hook.decision = True
 
     def flag(self, name: str, description: str) -> None:
         """Register the switch `--name`, which then shows in `Session.flags`."""
@@ -157,16 +209,21 @@ class Api:
         armed_when: bool,
         read_only: Sequence[str],
         flag: str | None = None,
+        switch: Switch | None = None,
     ) -> Guard:
         """Have the host block all but the `read_only` built-in tools whenever this extension
         cannot answer and `field` is `armed_when`, or `flag` was given."""
         if field not in type(entries.default).model_fields:
             raise ValueError(f"{self.name}: {entries.kind} entries have no field {field!r}")
-        self.guards.append(Guard(entries, field, armed_when, tuple(read_only), flag))
+        self.guards.append(
+            Guard(entries, field, armed_when, tuple(read_only), flag, switch or Switch())
+        )
         return self.guards[-1]
 
     def wrap_editor(self, wrapper: EditorWrapper) -> None:
         """Add a layer around the editor. Earlier wrappers are offered a key first."""
+        for method in wrapper.badge, wrapper.bindings, wrapper.rows:
+            signatures.check(method, "a method of an EditorWrapper", plain=True, yields=True)
         self.wrappers.append(wrapper)
 
     def start_on_demand(self) -> None:

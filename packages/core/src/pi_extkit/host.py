@@ -1,6 +1,6 @@
 """What an extension may ask of an agent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
@@ -52,7 +52,7 @@ class Pin(Value):
 
 
 class Host(Protocol):
-    """One extension's view of the agent, for one session. Use it inside handlers only."""
+    """One extension's view of the agent, for one session. Any thread may use it."""
 
     @property
     def session(self) -> Session:
@@ -75,6 +75,7 @@ class Host(Protocol):
         ids: Sequence[str] = (),
         images: Sequence[Image] = (),
         frame: Frame | None = None,
+        labels: Iterable[str] = (),
     ) -> None:
         """Send a user message: into the next request if the agent works, else as a new turn.
 
@@ -103,6 +104,15 @@ class Host(Protocol):
         A message keeps its note for good. A summary gets the current one.
         """
 
+    def set_labels(self, labels: Iterable[str]) -> None:
+        """Label each message that the user types from now on. No model sees a label.
+
+        It stays with the message however long that waits, and comes back in `UserMessage`.
+        """
+
+    def waiting_labels(self) -> set[str]:
+        """Return the labels of the typed messages that are still on their way to the model."""
+
     def tool_input(self, call: ToolCall) -> Mapping[str, object]:
         """Fetch the arguments of a call that is being decided."""
 
@@ -113,6 +123,9 @@ class Host(Protocol):
         """From a command: move to a new session that holds `entries`, and send `prompt` there."""
 
     # The user
+
+    def progress(self, text: str) -> None:
+        """Show `text` as the output so far of the tool that is running."""
 
     def notify(self, text: str, level: Level = "info") -> None:
         """Show a notice, which is not stored."""
@@ -134,11 +147,17 @@ class Host(Protocol):
     def append_entry(self, kind: str, data: BaseModel) -> None:
         """Add an entry, which no model sees, to the active branch."""
 
-    def remember(self, state: BaseModel, *, unsent: str = "") -> None:
+    def remember(self, state: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()) -> None:
         """Keep `state` in the host's memory, in case the extension's process has to restart.
 
         If it cannot restart, the host puts `unsent` in the editor and drops the private state.
+        `labels` are those of the messages that this extension holds and is going to send.
         """
+
+    def remember_item(
+        self, field: str, item: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()
+    ) -> None:
+        """Add to a list of the remembered state, and to `unsent` and `labels`, in constant time."""
 
     def recall(self, model: type[ModelT]) -> ModelT | None:
         """Return what was last remembered in this session."""
@@ -148,6 +167,9 @@ class Host(Protocol):
 
         Return whether it will be there when the session is next opened.
         """
+
+    def save_private_item(self, item: BaseModel) -> bool:
+        """Add to the list that is the last field of the saved state, in constant time."""
 
     def load_private(self, model: type[ModelT]) -> list[ModelT]:
         """Take over the private state that earlier processes left for this session."""

@@ -19,6 +19,8 @@ from pi_extkit.codec import encode
 from pi_extkit.host import ModelT
 
 FORMAT = 1
+_END = b"]}}"
+"""How a file ends whose state ends with a list."""
 
 
 def _lock(file: BinaryIO) -> None:
@@ -29,18 +31,47 @@ def _lock(file: BinaryIO) -> None:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+def _write_all(file: BinaryIO, data: bytes) -> None:
+    """The files are unbuffered, so that no failed write can land later."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
+class NoFile:
+    """The store of a session that is not saved."""
+
+    lasting = False
+
+    def load(self, model: type[ModelT]) -> list[ModelT]:
+        return []
+
+    def save(self, state: BaseModel | None) -> bool:
+        return False
+
+    def append(self, item: BaseModel) -> bool:
+        return False
+
+    def close(self) -> None:
+        pass
+
+
 class PrivateFile:
     """One extension's private state for one session. Trouble goes to `warn`, never upwards."""
 
-    def __init__(
-        self, folder: Path, session: Path, key: str, owner: str, warn: Callable[[str], None]
-    ) -> None:
-        self.path = folder / f"{key}-{owner}.json"
+    def __init__(self, path: Path, session: Path, warn: Callable[[str], None]) -> None:
+        self.path = path
         self._session = session
-        self._key = key
+        self._key = path.name.partition("-")[0]
         self._warn = warn
         self._own: BinaryIO | None = None
+        self._end = b""
+        """The last bytes of the own file."""
         self._adopted: list[BinaryIO] = []
+
+    @property
+    def lasting(self) -> bool:
+        return self._session.exists()
 
     def load(self, model: type[ModelT]) -> list[ModelT]:
         """Read the ownerless files, oldest first. The next `save` replaces them."""
@@ -48,13 +79,18 @@ class PrivateFile:
         found = []
         for path in self.path.parent.glob(f"{self._key}-*.json"):
             try:
-                file = path.open("rb")
+                file = path.open("r+b" if os.access(path, os.W_OK) else "rb", buffering=0)
             except OSError as error:
                 self._warn(f"cannot read {path}: {error.strerror}")
                 continue
             try:
                 _lock(file)
-                stored = json.load(file)
+                if not (
+                    text := file.read().decode()
+                ):  # It was emptied, as it could not be removed.
+                    self._adopted.append(file)
+                    continue
+                stored, _ = json.JSONDecoder().raw_decode(text)  # `append` may have been cut short.
                 if stored["version"] > FORMAT:
                     self._warn(f"{path} comes from a later release, and is left as it is")
                 else:
@@ -72,24 +108,58 @@ class PrivateFile:
 
     def save(self, state: BaseModel | None) -> bool:
         """Replace the file atomically, or remove it. Return whether that worked."""
-        superseded = {Path(file.name) for file in self._adopted} - {self.path}
         try:
             if state is not None:
                 self._write(state)
-            elif self.path.exists():
-                self.path.unlink()
-            for path in superseded:
-                path.unlink(missing_ok=True)
+            elif self._own:
+                self._erase(self._own, self.path)
+                self._own.close()
+                self._own = None
+            else:
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    self.path.unlink()  # An earlier worker of this pi may have left it.
+            for file in self._adopted:
+                if Path(file.name) != self.path:
+                    self._erase(file, Path(file.name))
         except OSError as error:
-            self._warn(f"cannot save its state in {self.path.parent}: {error.strerror}")
-            return False
+            return self._failed(error)
         self._release(self._adopted)
+        return True
+
+    def append(self, item: BaseModel) -> bool:
+        """Add `item` to the list that ends the file. The file is readable at every moment."""
+        if self._own is None or self._own.closed or not self._end.endswith(_END):
+            return False
+        size = self._own.seek(0, os.SEEK_END)
+        try:
+            # The item goes behind the old end, which one tiny write then turns into a comma.
+            _write_all(self._own, encode(item) + _END)
+            self._own.seek(size - len(_END))
+            self._own.write((b"" if self._end.startswith(b"[") else b",").ljust(len(_END)))
+        except OSError as error:
+            try:
+                self._own.truncate(size)
+            except OSError:
+                self._end = b""
+            return self._failed(error)
+        self._end = _END
         return True
 
     def close(self) -> None:
         """Let the next process have the files."""
         self._release([*self._adopted, self._own])
         self._sweep()
+
+    def _failed(self, error: OSError) -> bool:
+        self._warn(f"cannot save its state in {self.path.parent}: {error.strerror}")
+        return False
+
+    def _erase(self, file: BinaryIO, path: Path) -> None:
+        """Neither way needs free space, and the second works in a folder that cannot change."""
+        try:
+            path.unlink(missing_ok=True)
+        except OSError:
+            file.truncate(0)
 
     def _release(self, files: list[BinaryIO | None] | list[BinaryIO]) -> None:
         for file in filter(None, files):
@@ -99,11 +169,13 @@ class PrivateFile:
     def _write(self, state: BaseModel) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self.path.with_suffix(".draft")
-        file = os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb")
+        file = os.fdopen(
+            os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb", buffering=0
+        )
         try:
             _lock(file)
-            file.write(encode({"version": FORMAT, "session": self._session, "state": state}))
-            file.flush()
+            content = encode({"version": FORMAT, "session": self._session, "state": state})
+            _write_all(file, content)
             if sys.platform == "win32":  # An open file cannot be replaced there.
                 self._release([*self._adopted, file])
             draft.replace(self.path)
@@ -113,13 +185,17 @@ class PrivateFile:
             raise
         if self._own:
             self._own.close()
-        self._own = file
+        self._own, self._end = file, content[-len(_END) - 1 :]
 
     def _sweep(self) -> None:
         """Remove the files of deleted sessions, and drafts that a killed process left."""
         for path in self.path.parent.glob("*"):
             with suppress(OSError, ValueError, LookupError, TypeError), path.open("rb") as file:
                 _lock(file)
-                head = from_json(file.read(32_768), allow_partial=True)
-                if path.suffix == ".draft" or not os.path.lexists(head["session"]):
+                head = file.read(32_768).partition(b',"state":')[0]
+                if (
+                    path.suffix == ".draft"
+                    or not head
+                    or not os.path.lexists(from_json(head, allow_partial=True)["session"])
+                ):
                     path.unlink()

@@ -1,148 +1,120 @@
-"""The `Host` protocol for pi: each method becomes an effect or a question for the bridge."""
+"""The backend for pi: one extension's effects, queries and dialogs, on their way to the bridge."""
 
-import json
-import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+import threading
+from collections.abc import Callable
 from typing import Any
 
-from pydantic import BaseModel
-
-from pi_extkit.codec import encode
-from pi_extkit.events import Image, ToolCall
-from pi_extkit.host import Frame, Level, ModelT, Pin, Session
-from pi_extkit.pi.wire import Message
-from pi_extkit.private import PrivateFile
-
-
-class Link:
-    """What the hosts of one worker share: the effects of the current call, and the way to ask."""
-
-    def __init__(self, query: Callable[[Message], Any], dialog: Callable[[Message], Any]) -> None:
-        self.query = query
-        self.dialog = dialog
-        self.effects: list[bytes] = []
-        self.busy = False
+from pi_extkit import backend, jobs
+from pi_extkit.dispatch import Report
+from pi_extkit.jobs import Job, Stage
+from pi_extkit.lane import Lane
+from pi_extkit.pi import protocol
+from pi_extkit.pi.wire import Wire
 
 
-class PiHost:
-    """One extension's host for one session."""
+class OpenCall(Job):
+    """A call of the bridge's that has no result yet."""
 
-    def __init__(self, link: Link, session: Message, extension: Message) -> None:
-        self.name: str = extension["name"]
-        self.entries: dict[str, list[object]] = extension["entries"]
-        self.session = Session.model_validate({**session, "flags": extension["flags"]})
-        self._link = link
-        self._memory = extension.get("memory")
-        self._file: str | None = session.get("file")
-        self._warned: set[str] = set()
-        self._private = (
-            PrivateFile(
-                Path(session["state_folder"], self.name),
-                Path(self._file),
-                session["key"],
-                session["owner"],
-                lambda problem: self.notify_once(problem, f"{self.name}: {problem}.", "warning"),
-            )
-            if self._file
-            else None
+    def __init__(self, request: protocol.Request, wire: Wire) -> None:
+        super().__init__(request.call.op, task=False, report=self._report)
+        self.id = request.id
+        self.request = request.call
+        self.busy: bool | None = request.busy
+        """As the call found the agent. It does not hold for a task, or after a dialog."""
+        self.effects: list[protocol.Effect] = []
+        self.waited = False
+        self._wire = wire
+
+    def _report(self, stage: Stage) -> None:
+        if self.task or self.waited or stage == "queued":
+            self.waited = True
+            self._wire.write(protocol.Status(id=self.id, stage=stage, task=self.task))
+
+
+class PiBackend:
+    """A decision's effects wait for its result. All others go at once, with the changed view."""
+
+    def __init__(
+        self, name: str, wire: Wire, view: Callable[[], protocol.View | None], on_error: Report
+    ) -> None:
+        self.lane = Lane(on_error, self.publish)
+        self._name = name
+        self._wire = wire
+        self._view = view
+        self._published: protocol.View | None = None
+        self._viewing = False
+        self._stale = threading.Event()
+        self._lock = threading.RLock()
+
+    def apply(self, effect: protocol.Effect) -> None:
+        call = _open_call()
+        with self._lock:
+            if call and not call.task and not call.done:
+                call.effects.append(effect)
+                return
+        number = call.id if call else None
+        effects = [effect, *(self._changed_view() if self.lane.held else ())]
+        self._wire.write(protocol.Effects(extension=self._name, call=number, effects=effects))
+        if not self.lane.held:
+            self._publish_soon()
+
+    def query(self, query: protocol.Query) -> Any:
+        call = _open_call()
+        if isinstance(query, backend.IsBusy) and call and not call.task and call.busy is not None:
+            return call.busy
+        return self._wire.ask(self._name, call.id if call else None, query)
+
+    def ask(self, dialog: backend.Dialog) -> Any:
+        if call := _open_call():
+            call.busy = None
+            with self._lock:
+                effects, call.effects = call.effects, []
+            if effects:
+                self._wire.write(
+                    protocol.Effects(extension=self._name, call=call.id, effects=effects)
+                )
+        return self._wire.ask(self._name, call.id if call else None, dialog)
+
+    def finish(self, call: OpenCall, outcome: protocol.Outcome, answer: object = None) -> None:
+        view = self._changed_view() if self.lane.held else []
+        with self._lock:
+            call.done = True
+            effects = [*call.effects, *view]
+        self._wire.write(
+            protocol.Result(id=call.id, outcome=outcome, answer=answer, effects=effects)
         )
 
-    @property
-    def busy(self) -> bool:
-        return self._link.busy
+    def publish(self) -> None:
+        """Send the view if it has changed. The caller holds the lane."""
+        if effects := self._changed_view():
+            self._wire.write(protocol.Effects(extension=self._name, call=None, effects=effects))
 
-    @property
-    def saved(self) -> bool:
-        return self._file is not None and os.path.exists(self._file)
+    def _publish_soon(self) -> None:
+        """Only the lane's holder may read the extension's state."""
+        if self._stale.is_set():
+            return
+        self._stale.set()
 
-    def effect(self, op: str, **arguments: object) -> None:
-        # Encoding now makes a bad argument fail in the handler that passed it.
-        self._link.effects.append(encode({"op": op, "from": self.name, **arguments}))
+        def publish() -> None:
+            self._stale.clear()
+            self.publish()
 
-    def notify_once(self, key: str, text: str, level: Level) -> None:
-        if key not in self._warned:
-            self._warned.add(key)
-            self.notify(text, level)
+        self.lane.submit(Job("view", task=True), publish)
 
-    def close(self) -> None:
-        if self._private:
-            self._private.close()
+    def _changed_view(self) -> list[protocol.Effect]:
+        if self._viewing:  # A wrapper that fails is reported, and a report is an effect.
+            return []
+        self._viewing = True
+        try:
+            view = self._view()
+        finally:
+            self._viewing = False
+        if view is None or view == self._published:
+            return []
+        self._published = view
+        return [view]
 
-    def send(
-        self,
-        text: str,
-        *,
-        ids: Sequence[str] = (),
-        images: Sequence[Image] = (),
-        frame: Frame | None = None,
-    ) -> None:
-        self.effect("send", text=text, ids=list(ids), images=list(images), frame=frame)
 
-    def delivered(self, ids: Sequence[str]) -> set[str]:
-        return set(self._link.query({"op": "delivered", "ids": list(ids)}) or ())
-
-    def nudge(self, kind: str, text: str, label: str) -> None:
-        self.effect("nudge", kind=kind, text=text, label=label)
-
-    def interrupt(self, marker: str) -> None:
-        self.effect("interrupt", marker=marker)
-
-    def add_context(self, kind: str, text: str) -> None:
-        self.effect("context", kind=kind, text=text)
-
-    def set_pins(self, pins: Sequence[Pin]) -> None:
-        self.effect("pins", pins=list(pins))
-
-    def set_request_note(self, text: str | None, *, closing: str | None = None) -> None:
-        self.effect("note", text=text, closing=closing)
-
-    def tool_input(self, call: ToolCall) -> Mapping[str, object]:
-        arguments: Mapping[str, object] | None = self._link.query({"op": "input", "id": call.id})
-        if arguments is None:
-            raise LookupError(f"the call {call.id} is not being decided")
-        return arguments
-
-    def last_reply(self, kind: str, index: int) -> str | None:
-        reply: str | None = self._link.query({"op": "reply", "kind": kind, "index": index})
-        return reply
-
-    def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
-        self.effect("new_session", prompt=prompt, entries=dict(entries))
-
-    def notify(self, text: str, level: Level = "info") -> None:
-        self.effect("notify", text=text, level=level)
-
-    def return_text(self, text: str) -> None:
-        self.effect("return_text", text=text)
-
-    def select(self, title: str, options: Sequence[str]) -> int | None:
-        index: int | None = self._link.dialog({"title": title, "options": list(options)})
-        return index
-
-    def edit(self, title: str, text: str) -> str | None:
-        edited: str | None = self._link.dialog({"title": title, "text": text})
-        return edited
-
-    def read_entries(self, kind: str) -> Sequence[object]:
-        return self.entries.get(kind, ())
-
-    def append_entry(self, kind: str, data: BaseModel) -> None:
-        self.effect("entry", kind=kind, data=data)
-        self.entries.setdefault(kind, []).append(json.loads(encode(data)))
-
-    def remember(self, state: BaseModel, *, unsent: str = "") -> None:
-        self._memory = state
-        self.effect("remember", state=state, unsent=unsent, file=self._private_path())
-
-    def recall(self, model: type[ModelT]) -> ModelT | None:
-        return None if self._memory is None else model.model_validate(self._memory)
-
-    def save_private(self, state: BaseModel | None) -> bool:
-        return self._private is not None and self._private.save(state) and self.saved
-
-    def load_private(self, model: type[ModelT]) -> list[ModelT]:
-        return self._private.load(model) if self._private else []
-
-    def _private_path(self) -> Path | None:
-        return self._private.path if self._private else None
+def _open_call() -> OpenCall | None:
+    job = jobs.current()
+    return job if isinstance(job, OpenCall) else None

@@ -4,12 +4,63 @@ import importlib
 import importlib.util
 import sys
 from pathlib import Path
-from typing import NoReturn, cast
+from typing import Any, NoReturn, cast
+
+from pydantic import ConfigDict, Field
 
 from pi_extkit.dispatch import Running
-from pi_extkit.extension import Setup
+from pi_extkit.events import Value
+from pi_extkit.extension import Setup, Switch
 from pi_extkit.host import Host
-from pi_extkit.pi.wire import PROTOCOL, Message
+from pi_extkit.lane import Lane
+from pi_extkit.pi.protocol import Trigger, View
+
+FORMAT = 1
+"""Registrations keep declarations, so a new field needs a default."""
+
+
+class _Declared(Value):
+    model_config = ConfigDict(defer_build=True)  # The worker has no use for these.
+
+
+class DeclaredCommand(_Declared):
+    description: str
+    choices: tuple[str, ...]
+
+
+class DeclaredTool(_Declared):
+    description: str
+    parameters: dict[str, Any]
+    read_only: bool
+
+
+class DeclaredGuard(_Declared):
+    kind: str
+    version: int
+    field: str
+    armed_when: bool
+    flag: str | None
+    read_only: tuple[str, ...]
+    switch: Switch = Switch()
+
+
+class Declaration(_Declared):
+    """What pi needs while it loads, before Python has started."""
+
+    protocol: int
+    name: str
+    target: str
+    on_demand: bool
+    commands: dict[str, DeclaredCommand]
+    tools: dict[str, DeclaredTool] = Field(default_factory=dict)
+    flags: dict[str, str]
+    entries: list[str]
+    lines: dict[str, str]
+    nudges: list[str]
+    tags: list[str] = Field(default_factory=list)
+    checks_tools: bool = False
+    guards: list[DeclaredGuard]
+    view: View
 
 
 def load_setup(target: str) -> Setup:
@@ -27,17 +78,13 @@ def load_setup(target: str) -> Setup:
     return setup
 
 
-def view(running: Running) -> Message:
-    """Return the state that the bridge applies by itself."""
-    return {
-        "listen": running.listening(),
-        "bindings": [
-            {key: value for key, value in vars(binding).items() if key != "handler"}
-            for binding in running.bindings()
-        ],
-        "rows": running.rows(),
-        "badges": running.badges(),
-    }
+def view(running: Running) -> View:
+    return View(
+        listen=running.listening(),
+        bindings=[Trigger.model_validate(vars(binding)) for binding in running.bindings()],
+        rows=running.rows(),
+        badges=running.badges(),
+    )
 
 
 class _NoSession:
@@ -51,39 +98,43 @@ def _raise(where: str, error: Exception) -> NoReturn:
     raise error
 
 
-def describe(name: str, target: str, settings: object = None) -> Running:
-    """Set an extension up outside any session."""
-    return Running(name, load_setup(target), cast("Host", _NoSession()), settings, _raise)
-
-
-def declare(name: str, target: str) -> Message:
-    """Return what pi needs while it loads, before Python has started."""
-    running = describe(name, target)
+def declare(name: str, target: str) -> Declaration:
+    """Set an extension up outside any session, and describe it."""
+    host = cast("Host", _NoSession())
+    running = Running(name, load_setup(target), host, None, Lane(_raise), _raise)
     api = running.api
-    return {
-        "protocol": PROTOCOL,
-        "name": name,
-        "target": target,
-        "on_demand": api.on_demand,
-        "commands": {
-            name: {"description": command.description, "choices": command.choices}
+    return Declaration(
+        protocol=FORMAT,
+        name=name,
+        target=target,
+        on_demand=api.on_demand,
+        commands={
+            name: DeclaredCommand(description=command.description, choices=command.choices)
             for name, command in api.commands.items()
         },
-        "flags": api.flags,
-        "entries": list(api.stores),
-        "lines": api.lines,
-        "nudges": api.nudges,
-        "tags": api.tags,
-        "guards": [
-            {
-                "kind": guard.entries.kind,
-                "version": guard.entries.default.version,
-                "field": guard.field,
-                "armed_when": guard.armed_when,
-                "flag": guard.flag,
-                "read_only": guard.read_only,
-            }
+        tools={
+            name: DeclaredTool(
+                description=tool.description, parameters=tool.schema, read_only=tool.read_only
+            )
+            for name, tool in api.tools.items()
+        },
+        flags=api.flags,
+        entries=list(api.stores),
+        lines=api.lines,
+        nudges=api.nudges,
+        tags=api.tags,
+        checks_tools=bool(api.on.tool_call.handlers),
+        guards=[
+            DeclaredGuard(
+                kind=guard.entries.kind,
+                version=guard.entries.default.version,
+                field=guard.field,
+                armed_when=guard.armed_when,
+                flag=guard.flag,
+                read_only=guard.read_only,
+                switch=guard.switch,
+            )
             for guard in api.guards
         ],
-        "view": view(running),
-    }
+        view=view(running),
+    )

@@ -11,7 +11,7 @@ from pathlib import Path
 from pi_extkit.codec import encode
 from pi_extkit.pi import registration
 from pi_extkit.pi.program import Pi, PiError
-from pi_extkit.pi.wire import Message
+from pi_extkit.pi.registration import Json
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def examine(name: str | None, checks: tuple[Check, ...] = ()) -> Iterator[Findin
         yield Finding("registration", f"is damaged ({error})", "Run the install command again.")
 
 
-def _check_registration(pi: Pi, folder: Path, record: Message) -> Finding:
+def _check_registration(pi: Pi, folder: Path, record: Json) -> Finding:
     again = f"Run: {folder.name} install (with -l if it is for this project)"
     if not registration.is_listed(pi, folder):
         return Finding("registration", f"pi does not list {folder}", again)
@@ -57,7 +57,7 @@ def _check_registration(pi: Pi, folder: Path, record: Message) -> Finding:
     return Finding("registration", str(folder))
 
 
-def _start_worker(pi: Pi, record: Message, declaration: Message) -> Message:
+def _start_worker(pi: Pi, record: Json, declaration: Json) -> Json:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "examination.json")
         file.write_bytes(encode({**declaration, "registration": record}))
@@ -66,13 +66,13 @@ def _start_worker(pi: Pi, record: Message, declaration: Message) -> Message:
             *("--extension", str(registration.BRIDGE / "doctor.js")),
             env={"PI_EXTKIT_EXAMINATION": str(file), "PI_OFFLINE": "1"},
         )
-        report: Message = json.loads(file.read_bytes())
+        report: Json = json.loads(file.read_bytes())
     if "supported" not in report:
         raise PiError(f"pi did not run the check: {' '.join(printed.split())[:500]}")
     return {**report, "printed": printed}
 
 
-def _read_report(name: str, record: Message, report: Message) -> Iterator[Finding]:
+def _read_report(name: str, record: Json, report: Json) -> Iterator[Finding]:
     if not report["supported"]:
         yield Finding("pi", "lacks what the bridge needs", "Upgrade pi-extkit.")
     if report.get("cause"):
@@ -81,7 +81,7 @@ def _read_report(name: str, record: Message, report: Message) -> Iterator[Findin
         return
     elsewhere = "" if record["python"] == sys.executable else " (not this command's Python)"
     yield Finding("worker", f"{name} starts with {record['python']}{elsewhere}")
-    problems = [effect["text"] for effect in report["effects"] if effect["op"] == "notify"]
+    problems = report["notices"]
     problems += [line for line in report["printed"].splitlines() if "settings" in line.lower()]
     for problem in dict.fromkeys(problems):
         yield Finding("settings", problem, "Correct it in pi's settings.json.")

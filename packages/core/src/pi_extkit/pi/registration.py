@@ -13,12 +13,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from pi_extkit.codec import encode
 from pi_extkit.pi.declaration import declare
 from pi_extkit.pi.program import Pi, PiError, agent_folder
-from pi_extkit.pi.wire import Message
 
+Json = dict[str, Any]
 BRIDGE = Path(__file__).with_name("bridge")
 
 
@@ -61,7 +62,8 @@ def write(source: Source, folder: Path, *, log_prints: bool = False) -> Path:
     """Make `folder` a pi package that runs `source` with this interpreter."""
     shipped = source.shipped
     declaration = shipped.read_bytes() if shipped else source.declaration()
-    shutil.copytree(BRIDGE, folder / "spare", dirs_exist_ok=True)
+    shutil.rmtree(folder / "spare", ignore_errors=True)
+    shutil.copytree(BRIDGE, folder / "spare")
     (folder / "spare" / "declaration.json").write_bytes(declaration)
     shutil.copyfile(BRIDGE / "entry.js", folder / f"{source.name}.js")
     files = {
@@ -123,7 +125,7 @@ def is_listed(pi: Pi, folder: Path) -> bool:
     return any(os.path.isabs(line) and Path(line).resolve() == folder.resolve() for line in lines)
 
 
-def registered() -> Iterator[tuple[Path, Message, Message]]:
+def registered() -> Iterator[tuple[Path, Json, Json]]:
     """Yield the folder, record and declaration of each registration, the project's first."""
     for root in dict.fromkeys(_root(local=local) for local in (True, False)):
         for record in sorted(root.glob("*/registration.json")):

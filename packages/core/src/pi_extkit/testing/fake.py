@@ -1,20 +1,26 @@
 """A host in memory: the test plays both the user and the agent."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar, assert_never
 
 from pydantic import BaseModel
 
+from pi_extkit import backend as ops
 from pi_extkit import events
-from pi_extkit.codec import encode
+from pi_extkit.codec import plain
 from pi_extkit.dispatch import Running
 from pi_extkit.editor import Action, Editor
 from pi_extkit.events import Image, ToolCall
 from pi_extkit.extension import Setup
-from pi_extkit.host import Frame, Level, ModelT, Pin, Session
+from pi_extkit.host import Frame, ModelT, Pin, Session
+from pi_extkit.hosting import BackedHost
+from pi_extkit.jobs import Job
+from pi_extkit.lane import Lane
+from pi_extkit.tools import ToolResult
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,18 +29,45 @@ class Sent:
     ids: tuple[str, ...] = ()
     images: tuple[Image, ...] = ()
     frame: Frame | None = None
-
-
-def _stored(value: BaseModel) -> Any:
-    return json.loads(encode(value))
+    labels: tuple[str, ...] = ()
 
 
 def _raise(where: str, error: Exception) -> NoReturn:
     raise error
 
 
-class FakeHost:
+class _Store:
+    """The private state of a `FakeHost`."""
+
+    def __init__(self, host: "FakeHost") -> None:
+        self._host = host
+
+    @property
+    def lasting(self) -> bool:
+        return self._host.saved
+
+    def load(self, model: type[ModelT]) -> list[ModelT]:
+        return [] if self._host.private is None else [model.model_validate(self._host.private)]
+
+    def save(self, state: BaseModel | None) -> bool:
+        if state is not None and self._host.disk_full:
+            return False
+        self._host.private = plain(state) if self.lasting else None
+        return True
+
+    def append(self, item: BaseModel) -> bool:
+        last = next(reversed((self._host.private or {}).values()), None)
+        if self._host.disk_full or not isinstance(last, list):
+            return False
+        last.append(plain(item))
+        return True
+
+
+class FakeHost(BackedHost):
     """Runs one extension. What it asks for is recorded in attributes; its errors are raised."""
+
+    busy = False
+    saved = True
 
     def __init__(
         self,
@@ -44,12 +77,12 @@ class FakeHost:
         entries: Mapping[str, Sequence[object]] | None = None,
         session: Session | None = None,
     ) -> None:
-        self.session = session or Session(cwd=Path.cwd())
-        self.busy = False
-        self.saved = True
+        stored = {kind: list(data) for kind, data in (entries or {}).items()}
+        session = session or Session(cwd=Path.cwd())
+        super().__init__(self, _Store(self), Lane(_raise), session, stored)
+        self.disk_full = False
         self.draft = ""
         self.history: list[str] = []
-        self.entries = {kind: list(data) for kind, data in (entries or {}).items()}
         self.in_flight: list[Sent] = []
         """Sent, and waiting for `confirm`."""
         self.conversation: list[Sent] = []
@@ -58,14 +91,16 @@ class FakeHost:
         self.notices: list[str] = []
         self.pins: Sequence[Pin] = ()
         self.request_note: str | None = None
+        self.labels: tuple[str, ...] = ()
+        self.progress_texts: list[str] = []
         self.interrupted = False
-        self.new_sessions: list[tuple[str, Mapping[str, BaseModel]]] = []
-        self.private: object = None
+        self.new_sessions: list[tuple[str, Mapping[str, object]]] = []
+        self.private: Any = None
         self.answer: Callable[[str, Sequence[str]], str | None] = lambda title, options: None
         """Plays the user in a dialog: returns one of the options, or the edited text."""
         self._replies: dict[tuple[str, int], str] = {}
-        self._arguments: Mapping[str, object] = {}
-        self._memory: object = None
+        self._arguments: Mapping[str, object] | None = None
+        self._held_labels: set[str] = set()
         self._setup, self._settings = setup, settings
         self._start(events.SessionStart(reason="startup"))
 
@@ -73,7 +108,8 @@ class FakeHost:
 
     def press(self, trigger: str) -> bool:
         """Press a key or raise an `Action`. Return whether the extension used it."""
-        return self._offer(trigger, Editor(self.draft, is_command=self.draft[:1] in ("/", "!")))
+        is_command = self.draft[:1] in ("/", "!")
+        return self._offer(trigger, Editor(self.draft, is_command=is_command, labels=self.labels))
 
     def type_keys(self, text: str) -> None:
         """Type at the end of the draft; `\\b` is Backspace."""
@@ -84,23 +120,31 @@ class FakeHost:
 
     def submit(self, text: str, *, later: bool = False, images: Sequence[Image] = ()) -> None:
         """Submit a message. One that the extension does not take goes straight to the model."""
-        typed = events.UserInput(text=text, later=later, images=tuple(images))
+        typed = events.UserInput(text=text, later=later, images=tuple(images), labels=self.labels)
         if not (self.busy and self.emit(typed)):
-            self._arrive(Sent(text, images=tuple(images)))
+            self._arrive(Sent(text, images=typed.images, labels=typed.labels))
 
     def command(self, line: str) -> None:
         name, _, arguments = line.removeprefix("/").partition(" ")
-        self.running.command(name, arguments)
+        self._run("command", lambda: self.running.command(name, arguments))
 
     # Playing the agent
 
     def emit(self, event: events.Value) -> events.Value | None:
-        return self.running.emit(event)
+        return self._run("event", lambda: self.running.emit(event))
 
     def call_tool(self, name: str, /, **arguments: object) -> events.Value | None:
         """Return the extension's answer to a call of a built-in tool."""
         self._arguments = arguments
-        return self.emit(ToolCall(id="call", name=name, builtin=True))
+        try:
+            return self.emit(ToolCall(id="call", name=name, builtin=True))
+        finally:
+            self._arguments = None
+
+    def run_tool(self, name: str, /, **arguments: object) -> ToolResult:
+        """Call one of the extension's own tools, as the model would."""
+        given = plain(arguments)
+        return self._run("tool", lambda: self.running.tool(name, given, lambda *_: None))
 
     def confirm(self, outcome: str = "delivered", reason: str = "") -> None:
         """Give every message in flight this `Receipt` outcome."""
@@ -132,6 +176,7 @@ class FakeHost:
             self.emit(events.SessionEnd())
         self.busy = self.interrupted = False
         self.in_flight, self._memory, self.pins, self.request_note = [], None, (), None
+        self.labels, self._held_labels = (), set()
         self._start(events.SessionStart(reason="resume"))
 
     @property
@@ -142,13 +187,18 @@ class FakeHost:
     def badge(self) -> str:
         return "".join(badge.cells for badge in self.running.badges())
 
+    def _run(self, kind: str, work: Callable[[], T]) -> T:
+        return self._lane.run(Job(kind, task=False), work)
+
     def _start(self, event: events.SessionStart) -> None:
-        self.running = Running("extension", self._setup, self, self._settings, _raise)
-        self.running.start(event)
+        self._lane.close()
+        self._lane = Lane(_raise)
+        self.running = Running("extension", self._setup, self, self._settings, self._lane, _raise)
+        self._run("event", lambda: self.running.start(event))
         self.session = self.session.model_copy(update={"flags": frozenset()})
 
     def _offer(self, trigger: str, editor: Editor) -> bool:
-        used = self.running.press(trigger, editor)
+        used = self._run("key", lambda: self.running.press(trigger, editor))
         self.history += editor.history
         if editor.replacement is not None:
             self.draft = editor.replacement
@@ -156,79 +206,63 @@ class FakeHost:
 
     def _arrive(self, sent: Sent) -> None:
         self.busy = True
-        self.emit(events.UserMessage())
+        if sent.labels:
+            self.emit(events.LabelledMessage(labels=sent.labels))
+        self.emit(events.UserMessage(labels=sent.labels))
         self.conversation.append(sent)
 
-    # The `Host` protocol
+    # The backend
 
-    def send(
-        self,
-        text: str,
-        *,
-        ids: Sequence[str] = (),
-        images: Sequence[Image] = (),
-        frame: Frame | None = None,
-    ) -> None:
-        self.busy = True
-        self.in_flight.append(Sent(text, tuple(ids), tuple(images), frame))
+    def apply(self, effect: ops.Effect) -> None:
+        match effect:
+            case ops.Send():
+                self.busy = True
+                self.in_flight.append(Sent(**{k: v for k, v in effect if k != "op"}))
+            case ops.Nudge(text=text):
+                self.nudges += [] if self.busy else [text]
+                self.busy = True
+            case ops.Interrupt():
+                self.interrupted = self.busy
+            case ops.AddContext(kind=kind, text=text):
+                self.context.append((kind, text))
+            case ops.SetPins(pins=pins):
+                self.pins = pins
+            case ops.SetNote():
+                self.request_note = effect.text
+            case ops.SetLabels(labels=labels):
+                self.labels = labels
+            case ops.NewSession(prompt=prompt, entries=entries):
+                self.new_sessions.append((prompt, entries))
+            case ops.Progress(text=text):
+                self.progress_texts.append(text)
+            case ops.Notify(text=text):
+                self.notices.append(text)
+            case ops.ReturnText(text=text):
+                self.draft = "\n".join(filter(None, [text, self.draft]))
+            case ops.Remember(field=field, labels=labels):
+                self._held_labels = {*labels, *(self._held_labels if field else ())}
+            case ops.AppendEntry():
+                pass  # `entries` is all the session that there is.
+            case _:
+                assert_never(effect)
 
-    def delivered(self, ids: Sequence[str]) -> set[str]:
-        return {one for sent in self.conversation for one in sent.ids} & set(ids)
+    def query(self, query: ops.Query) -> Any:
+        match query:
+            case ops.IsBusy():
+                return self.busy
+            case ops.Delivered(ids=ids):
+                return [one for sent in self.conversation for one in sent.ids if one in ids]
+            case ops.WaitingLabels():
+                return [*self._held_labels, *(one for s in self.in_flight for one in s.labels)]
+            case ops.ToolInput():
+                return self._arguments
+            case ops.LastReply(kind=kind, index=index):
+                return self._replies.get((kind, index))
+            case _:
+                assert_never(query)
 
-    def nudge(self, kind: str, text: str, label: str) -> None:
-        if not self.busy:
-            self.busy = True
-            self.nudges.append(text)
-
-    def interrupt(self, marker: str) -> None:
-        self.interrupted = self.busy
-
-    def add_context(self, kind: str, text: str) -> None:
-        self.context.append((kind, text))
-
-    def set_pins(self, pins: Sequence[Pin]) -> None:
-        self.pins = pins
-
-    def set_request_note(self, text: str | None, *, closing: str | None = None) -> None:
-        self.request_note = text
-
-    def tool_input(self, call: ToolCall) -> Mapping[str, object]:
-        return self._arguments
-
-    def last_reply(self, kind: str, index: int) -> str | None:
-        return self._replies.get((kind, index))
-
-    def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
-        self.new_sessions.append((prompt, entries))
-
-    def notify(self, text: str, level: Level = "info") -> None:
-        self.notices.append(text)
-
-    def return_text(self, text: str) -> None:
-        self.draft = "\n".join(filter(None, [text, self.draft]))
-
-    def select(self, title: str, options: Sequence[str]) -> int | None:
-        choice = self.answer(title, options)
-        return None if choice is None else options.index(choice)
-
-    def edit(self, title: str, text: str) -> str | None:
-        return self.answer(title, ())
-
-    def read_entries(self, kind: str) -> Sequence[object]:
-        return self.entries.get(kind, ())
-
-    def append_entry(self, kind: str, data: BaseModel) -> None:
-        self.entries.setdefault(kind, []).append(_stored(data))
-
-    def remember(self, state: BaseModel, *, unsent: str = "") -> None:
-        self._memory = _stored(state)
-
-    def recall(self, model: type[ModelT]) -> ModelT | None:
-        return None if self._memory is None else model.model_validate(self._memory)
-
-    def save_private(self, state: BaseModel | None) -> bool:
-        self.private = _stored(state) if state and self.saved else None
-        return self.saved
-
-    def load_private(self, model: type[ModelT]) -> list[ModelT]:
-        return [] if self.private is None else [model.model_validate(self.private)]
+    def ask(self, dialog: ops.Dialog) -> Any:
+        if isinstance(dialog, ops.Edit):
+            return self.answer(dialog.title, ())
+        choice = self.answer(dialog.title, dialog.options)
+        return None if choice is None else dialog.options.index(choice)

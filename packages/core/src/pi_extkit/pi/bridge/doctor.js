@@ -3,6 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import * as agent from "@earendil-works/pi-coding-agent";
+import * as tui from "@earendil-works/pi-tui";
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function (pi) {
@@ -10,35 +11,39 @@ export default function (pi) {
     const file = String(process.env.PI_EXTKIT_EXAMINATION);
     const { registration, name, target } = JSON.parse(readFileSync(file, "utf8"));
     const load = createRequire(import.meta.url);
-    load("./pi.js").provide({ agent });
-    const { Transport, PROTOCOL } = load("./transport.js");
-    const transport = new Transport(registration, "");
-    const settings = /** @type {Record<string, any>} */ (pi.getSettings());
-    const result = await new Promise((resolve) => {
-      setTimeout(resolve, 10_000, { cause: "Python did not answer within 10 s" });
-      transport.onExit = (/** @type {string} */ cause) => resolve({ cause });
-      transport.onLine = (/** @type {string} */ line) => {
-        const { answer, effects } = JSON.parse(line);
-        resolve({ cause: answer?.[name], effects });
+    /** @type {typeof import("./pi/modules.js")} */
+    const { provide, shellOf } = load("./pi/modules.js");
+    /** @type {typeof import("./pi/session.js")} */
+    const { findSession } = load("./pi/session.js");
+    /** @type {typeof import("./rpc/process.js")} */
+    const { PythonProcess } = load("./rpc/process.js");
+    provide({ agent, tui });
+    const python = new PythonProcess(registration, "");
+    const settings = pi.getSettings();
+    /** @type {string[]} */
+    const notices = [];
+    const cause = await new Promise((resolve) => {
+      setTimeout(resolve, 10_000, "Python did not answer within 10 s");
+      python.onExit = resolve;
+      python.onMessage = (message) => {
+        if (message.type === "question") python.write({ type: "answer", id: message.id });
+        for (const effect of "effects" in message ? message.effects : [])
+          if (effect.op === "notify" && effect.level !== "info") notices.push(effect.text);
+        if (message.type === "result") resolve(message.answer);
       };
-      const session = { cwd: ctx.cwd, interactive: false, can_ask: false };
-      const extensions = [{ name, target, flags: [], settings: settings[name], entries: {} }];
-      transport.write({
-        id: 1,
-        type: "start",
-        protocol: PROTOCOL,
-        reason: "startup",
-        busy: false,
-        session,
-        extensions,
+      python.write({
+        ...{ type: "call", id: 1, to: name, busy: false },
+        call: {
+          ...{ op: "start", event: { reason: "startup" }, target, entries: {} },
+          session: { cwd: ctx.cwd, interactive: false, can_ask: false },
+          settings: Object(settings)[name],
+          ...{ session_file: null, private_file: null },
+        },
       });
     });
-    transport.stop();
-    const supported = !!load("./seams.js").liveSession(pi);
-    writeFileSync(
-      file,
-      JSON.stringify({ ...result, supported, shell: load("./pi.js").shellPath(settings) }),
-    );
+    python.stop();
+    const report = { cause, notices, supported: !!findSession(pi), shell: shellOf(settings) };
+    writeFileSync(file, JSON.stringify(report));
     process.exit(0);
   });
 }

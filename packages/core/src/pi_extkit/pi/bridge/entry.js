@@ -25,7 +25,7 @@ function liveOrSpare(path, read) {
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function (pi) {
-  /** @type {import("./types.js").Registration} */
+  /** @type {import("./rpc/process.js").Registration} */
   const registration = { ...readJson(join(folder, "registration.json")), folder };
   const { bridge, declaration } = registration;
   // If its folder is gone but the one around it is not, the package was uninstalled.

@@ -1,15 +1,20 @@
 // Registers what pi needs while it loads, from a declaration and without Python.
 /** @import { ExtensionAPI, Theme } from "@earendil-works/pi-coding-agent" */
-/** @import { Declaration, Registration } from "./types.js" */
-import { flagsFor } from "./flags.js";
-import { Hub } from "./hub.js";
-import { inert, provide, tui } from "./pi.js";
-import { PROTOCOL } from "./transport.js";
+/** @import { Peer } from "./rpc/peer.js" */
+/** @import { Registration } from "./rpc/process.js" */
+/** @import { Declaration } from "./rpc/protocol.js" */
+import { runTool } from "./capabilities/tools.js";
+import { compose } from "./compose.js";
+import { inert } from "./logic/text.js";
+import { provide, tui } from "./pi/modules.js";
+import { PROTOCOL } from "./rpc/process.js";
 
-// One hub serves a session, also when its packages come from several environments.
-/** @type {Record<symbol, WeakMap<object, Hub>>} */
+/** @typedef {ReturnType<typeof compose>} Bridge */
+
+// One bridge serves a session, also when its packages come from several environments.
+/** @type {Record<symbol, WeakMap<object, Bridge>>} */
 const shared = Object(globalThis);
-const hubs = (shared[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??= new WeakMap());
+const bridges = (shared[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??= new WeakMap());
 
 /** @param {string} text @param {Theme} theme */
 const dimLine = (text, theme) => new tui.TruncatedText(theme.fg("dim", inert(text)), 1, 0);
@@ -29,6 +34,8 @@ export function load(pi, modules, registration, declaration) {
     (other) => void Object.assign(Object(other), { taken: true }),
   );
 
+  /** @type {{bridge: Bridge, peer: Peer} | undefined} */
+  let joined;
   for (const [name, description] of Object.entries(declaration.flags)) {
     pi.registerFlag(name, { description, type: "boolean" });
   }
@@ -40,8 +47,20 @@ export function load(pi, modules, registration, declaration) {
         const open = choices.filter((choice) => choice.startsWith(prefix) && choice !== prefix);
         return open.length ? open.map((value) => ({ value, label: value })) : null;
       },
-      handler: async (args, ctx) =>
-        hubs.get(ctx.sessionManager)?.command(declaration.name, name, args, ctx),
+      handler: async (line, ctx) => joined?.bridge.command(joined.peer, name, line, ctx),
+    });
+  }
+  for (const [name, tool] of Object.entries(declaration.tools ?? {})) {
+    pi.registerTool({
+      name,
+      label: name,
+      description: tool.description,
+      parameters: Object(tool.parameters),
+      annotations: { readOnlyHint: tool.read_only },
+      execute(_id, input, signal, update) {
+        if (!joined) throw new Error(`${declaration.name} has not started.`);
+        return runTool(joined.peer, name, Object(input), signal, update);
+      },
     });
   }
   for (const [kind, text] of Object.entries(declaration.lines)) {
@@ -54,8 +73,9 @@ export function load(pi, modules, registration, declaration) {
   }
 
   pi.on("session_start", (event, ctx) => {
-    let hub = hubs.get(ctx.sessionManager);
-    if (!hub || hub.ending) hubs.set(ctx.sessionManager, (hub = new Hub(pi, ctx, event.reason)));
-    hub.add(registration, declaration, flagsFor(pi, hub, declaration));
+    let bridge = bridges.get(ctx.sessionManager);
+    if (!bridge || bridge.ending)
+      bridges.set(ctx.sessionManager, (bridge = compose(pi, ctx, event.reason)));
+    joined = { bridge, peer: bridge.add(pi, registration, declaration) };
   });
 }

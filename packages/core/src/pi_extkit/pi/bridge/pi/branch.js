@@ -27,3 +27,18 @@ export class BranchReader {
     return { entries: entries.reverse(), moved };
   }
 }
+
+/**
+ * The data of the branch's custom entries, by kind.
+ * @param {ExtensionContext["sessionManager"]} manager @param {string[]} kinds
+ */
+export function storedEntries(manager, kinds) {
+  /** @type {Map<string, unknown[]>} */
+  const found = new Map(kinds.map((kind) => [kind, []]));
+  let entry = kinds.length ? manager.getLeafEntry() : undefined;
+  for (; entry; entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined) {
+    if (entry.type === "custom") found.get(entry.customType)?.push(entry.data ?? null);
+  }
+  for (const list of found.values()) list.reverse();
+  return Object.fromEntries(found);
+}

@@ -1,0 +1,177 @@
+"""The one implementation of `Host`, for pi and for tests."""
+
+import copy
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from pi_extkit import backend as ops
+from pi_extkit import jobs
+from pi_extkit.codec import plain
+from pi_extkit.events import Image, ToolCall
+from pi_extkit.host import Frame, Level, ModelT, Pin, Session
+from pi_extkit.lane import Lane
+
+
+class BackedHost:
+    """Turns each call into an effect, a query or a dialog. `Host` documents them."""
+
+    def __init__(
+        self,
+        backend: ops.Backend,
+        private: ops.PrivateStore,
+        lane: Lane,
+        session: Session,
+        entries: dict[str, list[object]],
+        memory: Any = None,
+    ) -> None:
+        self.session = session
+        self.entries = entries
+        self.ended = False
+        self._backend = backend
+        self._private = private
+        self._lane = lane
+        self._memory = memory
+        self._storing = threading.RLock()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._query(ops.IsBusy()))
+
+    @property
+    def saved(self) -> bool:
+        return self._private.lasting
+
+    def send(
+        self,
+        text: str,
+        *,
+        ids: Sequence[str] = (),
+        images: Sequence[Image] = (),
+        frame: Frame | None = None,
+        labels: Iterable[str] = (),
+    ) -> None:
+        attached = tuple(images)
+        self._apply(
+            ops.Send(text=text, ids=tuple(ids), images=attached, frame=frame, labels=tuple(labels))
+        )
+
+    def delivered(self, ids: Sequence[str]) -> set[str]:
+        return set(self._query(ops.Delivered(ids=tuple(ids))))
+
+    def nudge(self, kind: str, text: str, label: str) -> None:
+        self._apply(ops.Nudge(kind=kind, text=text, label=label))
+
+    def interrupt(self, marker: str) -> None:
+        self._apply(ops.Interrupt(marker=marker))
+
+    def add_context(self, kind: str, text: str) -> None:
+        self._apply(ops.AddContext(kind=kind, text=text))
+
+    def set_pins(self, pins: Sequence[Pin]) -> None:
+        self._apply(ops.SetPins(pins=tuple(pins)))
+
+    def set_request_note(self, text: str | None, *, closing: str | None = None) -> None:
+        self._apply(ops.SetNote(text=text, closing=closing))
+
+    def set_labels(self, labels: Iterable[str]) -> None:
+        self._apply(ops.SetLabels(labels=tuple(labels)))
+
+    def waiting_labels(self) -> set[str]:
+        return set(self._query(ops.WaitingLabels()))
+
+    def tool_input(self, call: ToolCall) -> Mapping[str, object]:
+        arguments: Mapping[str, object] | None = self._query(ops.ToolInput(id=call.id))
+        if arguments is None:
+            raise LookupError(f"the call {call.id} is not being decided")
+        return arguments
+
+    def last_reply(self, kind: str, index: int) -> str | None:
+        reply: str | None = self._query(ops.LastReply(kind=kind, index=index))
+        return reply
+
+    def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
+        jobs.require("command", "new_session")
+        self._apply(ops.NewSession(prompt=prompt, entries=plain(dict(entries))))
+
+    def progress(self, text: str) -> None:
+        self._apply(ops.Progress(text=text))
+
+    def notify(self, text: str, level: Level = "info") -> None:
+        self._apply(ops.Notify(text=text, level=level))
+
+    def return_text(self, text: str) -> None:
+        self._apply(ops.ReturnText(text=text))
+
+    def select(self, title: str, options: Sequence[str]) -> int | None:
+        index: int | None = self._ask(ops.Select(title=title, options=tuple(options)))
+        return index
+
+    def edit(self, title: str, text: str) -> str | None:
+        edited: str | None = self._ask(ops.Edit(title=title, text=text))
+        return edited
+
+    def read_entries(self, kind: str) -> Sequence[object]:
+        return self.entries.get(kind, ())
+
+    def append_entry(self, kind: str, data: BaseModel) -> None:
+        effect = ops.AppendEntry(kind=kind, data=plain(data))
+        with jobs.shielded(), self._storing:
+            # The view that goes out with the effect may depend on the entry.
+            self.entries.setdefault(kind, []).append(effect.data)
+            self._apply(effect)
+
+    def remember(self, state: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()) -> None:
+        effect = ops.Remember(state=plain(state), unsent=unsent, labels=tuple(labels))
+        with jobs.shielded(), self._storing:
+            self._apply(effect)
+            self._memory = effect.state
+
+    def remember_item(
+        self, field: str, item: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()
+    ) -> None:
+        effect = ops.Remember(state=plain(item), field=field, unsent=unsent, labels=tuple(labels))
+        with jobs.shielded(), self._storing:
+            if not isinstance((self._memory or {}).get(field), list):
+                raise LookupError(f"no state with a list {field!r} has been remembered")
+            self._apply(effect)
+            self._memory[field].append(effect.state)
+
+    def recall(self, model: type[ModelT]) -> ModelT | None:
+        return None if self._memory is None else model.model_validate(copy.deepcopy(self._memory))
+
+    def save_private(self, state: BaseModel | None) -> bool:
+        with jobs.shielded(), self._storing:
+            self._check()
+            return self._private.save(state) and self.saved
+
+    def save_private_item(self, item: BaseModel) -> bool:
+        with jobs.shielded(), self._storing:
+            self._check()
+            return self._private.append(item) and self.saved
+
+    def load_private(self, model: type[ModelT]) -> list[ModelT]:
+        with jobs.shielded(), self._storing:
+            self._check()
+            return self._private.load(model)
+
+    def _check(self) -> None:
+        if self.ended:
+            raise RuntimeError("this host's session has ended")
+
+    def _apply(self, effect: ops.Effect) -> None:
+        self._check()
+        with jobs.shielded():
+            self._backend.apply(effect)
+
+    def _query(self, query: ops.Query) -> Any:
+        self._check()
+        with jobs.shielded():
+            return self._backend.query(query)
+
+    def _ask(self, dialog: ops.Dialog) -> Any:
+        self._check()
+        with jobs.shielded(), self._lane.away():
+            return self._backend.ask(dialog)

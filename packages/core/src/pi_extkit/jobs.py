@@ -1,0 +1,103 @@
+"""One call into an extension, and how it is cancelled.
+
+A decision is short, and the host waits for it. A task may take as long as it likes, and so it can
+be cancelled: a coroutine by asyncio, and a plain function by an exception raised in its thread, as
+with Ctrl+C. That exception must never land in our own code, so calls to the host are shielded.
+"""
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
+
+Stage = Literal["queued", "began"]
+
+
+class Cancelled(BaseException):
+    """Raised in a task that the user has stopped, or whose session has ended."""
+
+
+class Job:
+    def __init__(
+        self, kind: str, *, task: bool, report: Callable[[Stage], None] = lambda stage: None
+    ) -> None:
+        self.kind = kind
+        self.task = task
+        self.report = report
+        self.done = False
+        self.thread: int | None = None
+        """The thread in which `Cancelled` may be raised now."""
+        self.stop_coroutine: Callable[[], None] | None = None
+        self._owed = False
+        self._lock = threading.Lock()
+
+    def cancel(self) -> bool:
+        """Stop the job. Return whether its thread has only cleaning up left to do."""
+        with self._lock:
+            thread, self.thread = self.thread, None
+            if self.stop_coroutine:
+                self.stop_coroutine()
+            elif thread is None:
+                self._owed = self.task
+            else:
+                raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+                raise_in(ctypes.c_ulong(thread), ctypes.py_object(Cancelled))
+        return thread is not None
+
+    def expose(self, thread: int | None) -> None:
+        """Say which thread runs the task's own code from now on."""
+        with self._lock:
+            owed = self._owed and thread is not None
+            self._owed &= not owed
+            self.thread = None if owed or not self.task else thread
+        if owed:
+            raise Cancelled
+
+    def attach(self, stop_coroutine: Callable[[], None] | None) -> None:
+        """Say how to stop the coroutine that the job now waits for."""
+        with self._lock:
+            self.stop_coroutine = stop_coroutine
+            if self._owed and stop_coroutine:
+                self._owed = False
+                stop_coroutine()
+
+
+_current: ContextVar[Job | None] = ContextVar("job", default=None)
+
+
+def current() -> Job | None:
+    """Return the job that this code is part of. A thread that an extension starts has none."""
+    job = _current.get()
+    return None if job is None or job.done else job
+
+
+@contextmanager
+def performing(job: Job) -> Iterator[None]:
+    token = _current.set(job)
+    try:
+        yield
+    finally:
+        job.done = True
+        _current.reset(token)
+
+
+def require(kind: str, what: str) -> None:
+    job = current()
+    if job is None or job.kind != kind:
+        raise RuntimeError(f"{what} works only in a {kind}")
+
+
+@contextmanager
+def shielded() -> Iterator[None]:
+    """Put off a cancellation of this thread until the block has ended."""
+    job, thread = current(), threading.get_ident()
+    if job is None or job.thread != thread:
+        yield
+        return
+    job.expose(None)
+    try:
+        yield
+    finally:
+        job.expose(thread)

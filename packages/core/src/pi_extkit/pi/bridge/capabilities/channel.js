@@ -1,0 +1,102 @@
+// The one ordered channel for the editor's keys. While anything holds it, keys wait in it, also
+// from one session to the next.
+/** @import { PromptEditor } from "../pi/editor.js" */
+/** @import { Screen } from "../pi/screen.js" */
+/** @import { Listener } from "../rpc/worker.js" */
+import { tui } from "../pi/modules.js";
+
+/** How long keys wait for the next session's bridge. A reload may have removed it. */
+const HANDOVER_MS = 5000;
+/** Takes the keys that the last session has collected. @type {(() => string[]) | undefined} */
+let takeOver;
+
+/**
+ * @typedef {object} Needs
+ * @property {Pick<PromptEditor, "onKey" | "hasFocus" | "follow">} editor
+ * @property {Screen} screen
+ * @property {Listener["safely"]} safely
+ * @property {(data: string) => void} take
+ * @property {() => boolean} questionOpen
+ */
+
+export class Channel {
+  /** @type {string[]} */
+  #waiting = [];
+  #holds = 0;
+  #ended = false;
+  #needs;
+
+  /** @param {Needs} needs */
+  constructor(needs) {
+    this.#needs = needs;
+    needs.editor.onKey = (data) => {
+      if (!this.#holds && !this.#waiting.length && !this.#ended) return needs.take(data);
+      this.#waiting.push(data);
+      if (!this.#holds) this.#replay();
+    };
+  }
+
+  /** The session's editor is on screen. */
+  open() {
+    this.#waiting.unshift(...(takeOver?.() ?? []));
+    if (this.#waiting.length) this.#replay();
+  }
+
+  /** Make input wait until `promise` settles. @param {Promise<unknown>} promise */
+  hold(promise, changesScreen = true) {
+    this.#holds++;
+    const release = this.#needs.safely(() => {
+      this.#holds--;
+      if (changesScreen || this.#waiting.length) this.#replay();
+    });
+    promise.then(release, release);
+  }
+
+  /** Take this key again once `promise` has settled. @param {string} data @param {Promise<unknown>} promise */
+  retry(data, promise) {
+    this.#waiting.unshift(data);
+    this.hold(promise);
+  }
+
+  /** The session is ending. Collect all typing for the next one, if there will be one. @param {boolean} quitting */
+  end(quitting) {
+    const { screen } = this.#needs;
+    this.#ended = true;
+    if (quitting || !screen.interactive) return;
+    const earlier = takeOver?.() ?? [];
+    const stopListening = screen.onInputUntilEnded((data) => {
+      const { focused } = screen;
+      if (focused?.handleInput && !focused.getText) return; // A dialog.
+      if (!tui.isKeyRelease(data)) this.#waiting.push(data);
+      return { consume: true };
+    });
+    const take = () => {
+      takeOver = undefined;
+      stopListening();
+      clearTimeout(timer);
+      return [...earlier, ...this.#waiting.splice(0)];
+    };
+    const timer = setTimeout(() => {
+      try {
+        for (const data of take()) screen.focused?.handleInput?.(data);
+        screen.repaintNow();
+      } catch {} // A throw here would end pi.
+    }, HANDOVER_MS).unref();
+    takeOver = take;
+  }
+
+  #replay() {
+    const { editor, screen, take, questionOpen } = this.#needs;
+    while (!this.#holds && !this.#ended && this.#waiting.length) {
+      editor.follow();
+      // A replayed key may open one of pi's dialogs, which then gets the rest. Ours never do.
+      const forEditor = editor.hasFocus || questionOpen();
+      const { focused } = screen;
+      if (!forEditor && !focused?.handleInput) break;
+      const data = /** @type {string} */ (this.#waiting.shift());
+      if (forEditor) take(data);
+      else focused.handleInput(data);
+    }
+    screen.repaintNow();
+  }
+}

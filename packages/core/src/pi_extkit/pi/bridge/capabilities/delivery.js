@@ -1,0 +1,201 @@
+// Messages on their way from an extension to the model, and the receipts for them.
+/** @import { AgentSessionEvent, ExtensionAPI, InputEvent } from "@earendil-works/pi-coding-agent" */
+/** @import { PromptEditor } from "../pi/editor.js" */
+/** @import { Session } from "../pi/session.js" */
+/** @import { Peer } from "../rpc/peer.js" */
+/** @import { Nudge, Receipt, Send } from "../rpc/protocol.js" */
+/** @import { Listener } from "../rpc/worker.js" */
+import { Parcels } from "../logic/parcels.js";
+import { textOf } from "../logic/text.js";
+import { within } from "../logic/time.js";
+import { event } from "../rpc/peer.js";
+
+/** How long a boundary waits for other extensions' `input` handlers. */
+const INPUT_MS = 10_000;
+
+/**
+ * @typedef {{peer: Peer, message: Send, accepted?: Promise<unknown>}} Contents
+ * @typedef {import("../logic/parcels.js").Parcel<Contents>} Parcel
+ *
+ * @typedef {object} Needs
+ * @property {Pick<ExtensionAPI, "sendMessage">} pi
+ * @property {Session} session
+ * @property {Pick<PromptEditor, "text" | "found">} editor
+ * @property {Listener["safely"]} safely
+ * @property {(text: string) => void} returnText
+ * @property {() => {working: boolean, tellBusy(): boolean, check(): void}} activity
+ * @property {(text: string, images: InputEvent["images"], prompt: () => Promise<void>) => Promise<void>} resend
+ */
+
+export class Delivery {
+  /** The end of the last turn that we started. @type {Promise<unknown> | undefined} */
+  finished;
+  /** @type {Parcels<Contents>} */
+  #parcels = new Parcels();
+  /** Parcels in the conversation, to report once pi has saved them. @type {Parcel[]} */
+  #arrived = [];
+  /** What extensions send at the idle moment. @type {{sends: [Peer, Send][], nudges: Nudge[]} | undefined} */
+  #outbox;
+  #ended = false;
+  #needs;
+
+  /** @param {Needs} needs */
+  constructor(needs) {
+    this.#needs = needs;
+    needs.session.subscribe((event) => this.#observe(event));
+  }
+
+  /** Whether a message of ours may be about to start a turn. */
+  get starting() {
+    return this.#parcels.in("offered").length > 0;
+  }
+
+  /** Whether a message of ours has yet to leave pi's queue, so that another should wait. */
+  get underway() {
+    return this.#parcels.in("offered", "queued").length > 0;
+  }
+
+  /** Those of the messages that have not arrived. */
+  get labels() {
+    const parcels = this.#parcels.in("offered", "queued", "started");
+    return [
+      ...parcels.flatMap(({ contents }) => contents.message.labels),
+      ...(this.#outbox?.sends.flatMap(([, message]) => message.labels) ?? []),
+    ];
+  }
+
+  /** Hold sends until every extension has decided, so that they make one request. @param {Promise<unknown>} answers */
+  async together(answers) {
+    const { safely, session } = this.#needs;
+    /** @type {{sends: [Peer, Send][], nudges: Nudge[]}} */
+    const outbox = (this.#outbox = { sends: [], nudges: [] });
+    await answers;
+    if (this.#outbox === outbox) this.#outbox = undefined;
+    safely(() => {
+      for (const [peer, message] of outbox.sends) this.#post(peer, message, !session.idle);
+      for (const nudge of outbox.nudges) this.#startTurn(nudge);
+    })();
+  }
+
+  /** @param {Nudge} nudge */
+  nudge(nudge) {
+    if (this.#outbox) this.#outbox.nudges.push(nudge);
+    else this.#startTurn(nudge);
+  }
+
+  /** @param {Peer} peer @param {Send} message */
+  send(peer, message) {
+    if (this.#outbox) this.#outbox.sends.push([peer, message]);
+    else this.#post(peer, message, !!this.#needs.session.signal?.aborted);
+  }
+
+  /** Wait until pi holds all that was sent. */
+  async accepted() {
+    const open = this.#parcels.in("offered").map(({ contents }) => contents.accepted);
+    if (!open.length) return;
+    const { signal } = this.#needs.session;
+    const aborted = new Promise((resolve) =>
+      signal?.addEventListener("abort", resolve, { once: true }),
+    );
+    await within(INPUT_MS, Promise.race([aborted, Promise.all(open)]));
+  }
+
+  /** Recognise a message of ours as it enters the conversation. @param {{content: unknown, timestamp: number}} message */
+  claim({ content, timestamp }) {
+    const parcel = this.#parcels.claim(textOf(content), timestamp);
+    if (parcel) this.#arrived.push(parcel);
+    return parcel?.contents.message;
+  }
+
+  /** Report the messages that pi has saved. */
+  report() {
+    for (const parcel of this.#arrived.splice(0)) this.#tell(parcel, "delivered");
+  }
+
+  /** The run is over. Take back what is still in pi's queue, where a later prompt would overtake it. */
+  settle() {
+    this.report();
+    const { session, returnText } = this.#needs;
+    for (const parcel of this.#parcels.in("queued", "started")) {
+      const index = session.steering.indexOf(parcel.queuedText ?? "");
+      this.#finish(parcel, "missed");
+      if (index < 0) continue;
+      const { steering, followUp } = session.clearQueue();
+      returnText([...steering.toSpliced(index, 1), ...followUp].join("\n\n"));
+    }
+  }
+
+  end() {
+    this.report();
+    this.#ended = true;
+  }
+
+  /** @param {Nudge} nudge */
+  #startTurn({ kind, text, label }) {
+    const { pi, session, activity } = this.#needs;
+    if (activity().working || this.#ended || !session.canAnswer) return;
+    pi.sendMessage(
+      { customType: kind, content: text, display: true, details: { version: 1, label } },
+      { triggerTurn: true },
+    );
+  }
+
+  /** @param {Peer} peer @param {Send} message @param {boolean} late */
+  #post(peer, message, late) {
+    const { session, safely, activity, resend } = this.#needs;
+    const { promise: accepted, resolve: accept } = Promise.withResolvers();
+    const parcel = this.#parcels.offer({ peer, message, accepted }, Date.now());
+    if (late || this.#ended) return this.#finish(parcel, "missed");
+    const images = message.images.map(
+      ({ data, mime_type }) => /** @type {const} */ ({ type: "image", data, mimeType: mime_type }),
+    );
+    const prompt = () =>
+      session.prompt(message.text, {
+        images: images.length ? images : undefined,
+        source: "extension",
+        streamingBehavior: "steer",
+        expandPromptTemplates: false,
+        preflightResult: safely((disposition) => {
+          accept(true);
+          if (disposition === "handled")
+            this.#finish(parcel, "refused", "another extension took the message");
+          else parcel.state = disposition;
+          if (disposition === "queued") parcel.queuedText = session.steering.at(-1);
+        }),
+      });
+    activity().tellBusy();
+    const refuse = safely((error) =>
+      this.#finish(parcel, "refused", String(error?.message ?? error).split("\n")[0]),
+    );
+    this.finished = resend(message.text, images, prompt)
+      .catch(refuse)
+      .then(accept)
+      .then(safely(() => activity().check()));
+  }
+
+  /** @param {AgentSessionEvent} event */
+  #observe(event) {
+    const { editor, safely } = this.#needs;
+    if (event.type !== "queue_update" || !editor.found) return;
+    for (const parcel of this.#parcels.in("queued")) {
+      if (event.steering.includes(parcel.queuedText ?? "")) continue;
+      // It has left pi's queue: for the model or, if the draft changes with it, for the editor.
+      const draft = editor.text;
+      queueMicrotask(safely(() => editor.text !== draft && this.#finish(parcel, "withdrawn")));
+    }
+  }
+
+  /** @param {Parcel} parcel @param {Receipt["outcome"]} outcome */
+  #finish(parcel, outcome, reason = "") {
+    if (this.#parcels.close(parcel)) this.#tell(parcel, outcome, reason);
+  }
+
+  /** @param {Parcel} parcel @param {Receipt["outcome"]} outcome */
+  #tell({ contents: { peer, message } }, outcome, reason = "") {
+    const { safely, returnText } = this.#needs;
+    const undelivered = outcome === "missed" || outcome === "refused";
+    peer
+      .ask(event("receipt", { ids: message.ids, outcome, reason }))
+      .then(safely(() => peer.down && undelivered && returnText(message.text)));
+  }
+}

@@ -1,0 +1,141 @@
+// Python's questions to the user, one at a time. Typing never answers one: it opens in a pause,
+// and a list steps aside again for any text.
+/** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { KeyKind } from "../logic/typing.js" */
+/** @import { PromptEditor } from "../pi/editor.js" */
+/** @import { Screen } from "../pi/screen.js" */
+/** @import { Dialog, DialogAnswers, Select } from "../rpc/protocol.js" */
+/** @import { Listener } from "../rpc/worker.js" */
+import { setTimeout } from "node:timers/promises";
+import { inert, inertLines } from "../logic/text.js";
+import { Typing } from "../logic/typing.js";
+import { isPaste, printed } from "../pi/editor.js";
+import { tui } from "../pi/modules.js";
+
+/**
+ * @typedef {object} Needs
+ * @property {Pick<ExtensionContext["ui"], "select" | "editor">} ui
+ * @property {Pick<PromptEditor, "shown">} editor
+ * @property {Pick<Screen, "focused" | "onInput">} screen
+ * @property {Listener["safely"]} safely
+ * @property {(text: string) => void} returnText
+ * @property {() => void} changed `waiting` has.
+ */
+
+/** @param {string} data @returns {KeyKind} */
+function kindOfKey(data) {
+  if (isPaste(data) || printed(data) || tui.matchesKey(data, "backspace")) return "text";
+  return tui.getKeybindings().matches(data, "tui.select.confirm") || data === "\n"
+    ? "confirm"
+    : "other";
+}
+
+export class Dialogs {
+  /** The extension whose question waits for a pause. @type {string | undefined} */
+  waiting;
+  /** @type {{component: unknown, stepAside?: () => void} | undefined} */
+  #open;
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  /** The last key outside our dialogs. Reading it is left until a question needs it. @type {[string, number] | undefined} */
+  #lastKey;
+  #typing = new Typing();
+  #needs;
+
+  /** @param {Needs} needs */
+  constructor(needs) {
+    this.#needs = needs;
+    needs.screen.onInput(needs.safely((data) => this.#onInput(data)));
+  }
+
+  get hasFocus() {
+    return !!this.#open && this.#open.component === this.#needs.screen.focused;
+  }
+
+  /**
+   * Resolves to null if the user declines, and as soon as `signal` aborts.
+   * @param {string} from @param {Dialog} dialog @param {AbortSignal} signal @param {boolean} invited
+   * @returns {Promise<DialogAnswers[Dialog["op"]]>}
+   */
+  ask(from, dialog, signal, invited) {
+    const answer = this.#queue
+      .then(() => this.#show(from, dialog, signal, invited))
+      .catch(() => null);
+    this.#queue = answer;
+    return new Promise((resolve) => {
+      if (signal.aborted) resolve(null);
+      signal.addEventListener("abort", () => resolve(null), { once: true });
+      answer.then(resolve);
+    });
+  }
+
+  /** @param {string} from @param {Dialog} dialog @param {AbortSignal} signal @param {boolean} invited */
+  async #show(from, dialog, signal, invited) {
+    const { ui, editor, returnText } = this.#needs;
+    for (; ; invited = false) {
+      await this.#pause(from, invited, signal);
+      if (dialog.op === "edit") {
+        const text = await this.#track(ui.editor(inertLines(dialog.title), dialog.text));
+        // pi cannot close this dialog for us, and nobody else will take its text.
+        if (signal.aborted && text) returnText(text);
+        return text ?? null;
+      }
+      this.#typing.opened(!invited && editor.shown !== "", performance.now());
+      const aside = new AbortController();
+      const index = await this.#select(dialog, AbortSignal.any([signal, aside.signal]), aside);
+      if (!aside.signal.aborted) return index;
+    }
+  }
+
+  /** @param {string} from @param {boolean} invited @param {AbortSignal} signal */
+  async #pause(from, invited, signal) {
+    const { changed } = this.#needs;
+    try {
+      for (;;) {
+        signal.throwIfAborted();
+        if (this.#lastKey) this.#typing.typed(kindOfKey(this.#lastKey[0]), this.#lastKey[1]);
+        const ms = this.#typing.wait(invited, performance.now());
+        if (!ms) return;
+        invited = false;
+        this.waiting = from;
+        changed();
+        await setTimeout(ms, undefined, { signal });
+      }
+    } finally {
+      this.waiting = undefined;
+      changed();
+    }
+  }
+
+  /** @param {Select} dialog @param {AbortSignal} signal @param {AbortController} aside */
+  async #select({ title, options }, signal, aside) {
+    /** @type {Set<string>} */
+    const labels = new Set(); // pi answers with the label, so equal ones are told apart.
+    for (let label of options.map(inert)) {
+      while (labels.has(label)) label += " ";
+      labels.add(label);
+    }
+    const shown = this.#needs.ui.select(inertLines(title), [...labels], { signal });
+    const choice = await this.#track(shown, () => aside.abort());
+    return choice === undefined ? null : [...labels].indexOf(choice);
+  }
+
+  /** @template T @param {Promise<T>} shown @param {() => void} [stepAside] */
+  #track(shown, stepAside) {
+    this.#open = { component: this.#needs.screen.focused, stepAside };
+    return shown.finally(() => (this.#open = undefined));
+  }
+
+  /** @param {string} data */
+  #onInput(data) {
+    if (tui.isKeyRelease(data)) return;
+    const now = performance.now();
+    if (this.hasFocus) {
+      const kind = kindOfKey(data);
+      if (kind === "confirm" && tui.isKeyRepeat(data)) return { consume: true };
+      if (!this.#open?.stepAside || !this.#typing.isForEditor(kind, now)) return;
+      this.#open.stepAside(); // The editor has the focus again before pi passes this key on.
+    }
+    this.#lastKey = [data, now];
+  }
+}

@@ -1,0 +1,169 @@
+// Messages that the user submits: their labels, and their way to an extension that takes them.
+/** @import { ExtensionAPI, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent" */
+/** @import { PromptEditor } from "../pi/editor.js" */
+/** @import { Session } from "../pi/session.js" */
+/** @import { Roster } from "../rpc/roster.js" */
+import { AsyncLocalStorage } from "node:async_hooks";
+import { BRIEF_TICKS } from "../logic/calls.js";
+import { TypedMessages } from "../logic/labels.js";
+import { within } from "../logic/time.js";
+import { endsSession, kindOf } from "../pi/commands.js";
+import { event } from "../rpc/peer.js";
+
+/** How long keys wait for a submitted message to pass other extensions' `input` handlers. */
+const SUBMIT_MS = 250;
+/** How long they wait for a command to end the session, so that the next one gets them. */
+const LEAVE_MS = 2000;
+
+/**
+ * @typedef {object} Needs
+ * @property {ExtensionAPI} pi
+ * @property {Session} session
+ * @property {Pick<PromptEditor, "text" | "addToHistory">} editor
+ * @property {Pick<Roster, "peers" | "wake" | "settled">} roster
+ * @property {boolean} interactive
+ * @property {() => boolean} busy
+ * @property {() => boolean} holdsText Whether an extension has text that it has not sent.
+ * @property {(promise: Promise<unknown>, changesScreen?: boolean) => void} holdKeys
+ */
+
+export class Intake {
+  /** @type {Map<string, string[]>} */
+  #labels = new Map();
+  #typed = new TypedMessages();
+  #lastSubmitted = "";
+  /** An extension ahead of us has changed some of the text that ours now hold. */
+  #rewritten = false;
+  /** @type {AsyncLocalStorage<{original?: InputEventResult}>} */
+  #resending = new AsyncLocalStorage();
+  #needs;
+
+  /** @param {Needs} needs */
+  constructor(needs) {
+    this.#needs = needs;
+    needs.pi.on("input", (event) => this.#onInput(event));
+  }
+
+  /** Those that a message gets if it is typed now. */
+  get labels() {
+    return [...this.#labels.values()].flat();
+  }
+
+  /** Those of the messages that pi holds. */
+  get waitingLabels() {
+    return this.#typed.waiting;
+  }
+
+  /** @param {string} name @param {string[]} labels */
+  setLabels(name, labels) {
+    this.#labels.set(name, labels);
+  }
+
+  /** Return the labels of a typed message that enters the conversation. @param {string} text */
+  arrived(text) {
+    return this.#typed.takeArrival(text);
+  }
+
+  rested() {
+    if (!this.#needs.session.hasQueued) this.#typed.expire();
+  }
+
+  /**
+   * Handle Enter or the follow-up key. `act` hands the text to pi.
+   * @param {string | undefined} submitted For a follow-up, the text is still in the editor.
+   * @param {() => unknown} act
+   */
+  submit(submitted, act) {
+    const { pi, session, editor, busy, holdKeys } = this.#needs;
+    const later = submitted === undefined;
+    const text = (submitted ?? editor.text).trim();
+    const kind = text && kindOf(pi, text);
+    const { labels } = this;
+    const wanted = kind === "message" && this.#listeners().length > 0;
+    const leaveToPi = () => {
+      this.#lastSubmitted = text;
+      if (kind === "message" || kind === "template") this.#typed.add(text, labels, busy());
+      const done = act();
+      // Let pi take it in before the next key, or a burst of lines could change order.
+      const ms = wanted ? SUBMIT_MS : endsSession(text) && LEAVE_MS;
+      const taken = ms ? within(ms, done) : Promise.resolve();
+      holdKeys(
+        taken.then(() => new Promise(setImmediate)),
+        false,
+      );
+    };
+    // Only a streaming pi raises `input` at once. At other busy times it has private queues.
+    if (!wanted || !busy() || (session.streaming && !session.compacting)) return leaveToPi();
+    if (later) editor.text = "";
+    const offered = this.#offer(text, later, labels).then((taken) => {
+      if (taken) return editor.addToHistory(text);
+      if (later) editor.text = [editor.text, text].filter(Boolean).join("\n");
+      leaveToPi();
+    });
+    holdKeys(offered);
+  }
+
+  /**
+   * Run `prompt`. Extensions ahead of us see held text a second time then, and if they changed
+   * it when it was typed, once is enough.
+   * @param {string} text @param {InputEvent["images"]} images @param {() => Promise<void>} prompt
+   */
+  resend(text, images, prompt) {
+    if (!this.#rewritten) return prompt();
+    return this.#resending.run({ original: { action: "transform", text, images } }, prompt);
+  }
+
+  /** A message has arrived. Once none is held, text is as the user typed it again. */
+  forgetRewrites() {
+    this.#rewritten &&= this.#needs.holdsText();
+  }
+
+  #listeners() {
+    const { roster } = this.#needs;
+    roster.wake();
+    return roster.peers.filter((peer) => peer.wants("user_input"));
+  }
+
+  /** @param {InputEvent} event @returns {Promise<InputEventResult | undefined>} */
+  async #onInput({ text, images, source, streamingBehavior }) {
+    const { pi, session, roster, interactive } = this.#needs;
+    if (source === "extension") {
+      const resent = this.#resending.getStore();
+      const original = resent?.original;
+      if (!original) return;
+      resent.original = undefined;
+      this.#resending.disable(); // It slows every promise while it is on.
+      return original;
+    }
+    const submitted = this.#typed.takeInput(text);
+    if (!submitted) await roster.settled(); // It did not pass our keys, which would have waited.
+    const labels = submitted ?? this.labels;
+    // The run may have begun, or ended, while extensions ahead of us had the message.
+    const midRun = !!streamingBehavior || session.streaming;
+    const changed = text !== this.#lastSubmitted || !!images?.length;
+    const offered = source === "interactive" && interactive && midRun;
+    const later = streamingBehavior === "followUp";
+    if (
+      offered &&
+      kindOf(pi, text) !== "template" &&
+      (await this.#offer(text, later, labels, images))
+    ) {
+      this.#rewritten ||= changed;
+      return { action: "handled" };
+    }
+    this.#typed.add(text, labels, midRun, true);
+  }
+
+  /**
+   * Resolves to whether an extension took the message.
+   * @param {string} text @param {boolean} later @param {string[]} labels @param {InputEvent["images"]} blocks
+   */
+  async #offer(text, later, labels, blocks = []) {
+    const images = blocks.map(({ data, mimeType }) => ({ data, mime_type: mimeType }));
+    const call = event("user_input", { text, later, images, labels });
+    for (const peer of this.#listeners()) {
+      if ((await peer.ask(call, { patience: BRIEF_TICKS }))?.taken) return true;
+    }
+    return false;
+  }
+}

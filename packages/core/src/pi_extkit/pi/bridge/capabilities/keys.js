@@ -1,0 +1,165 @@
+// Offers keys and editor actions to the extensions that have bound them. Input behind one waits
+// for the verdict.
+/** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
+/** @import { PromptEditor } from "../pi/editor.js" */
+/** @import { Peer } from "../rpc/peer.js" */
+/** @import { Key } from "../rpc/protocol.js" */
+/** @import { Roster } from "../rpc/roster.js" */
+/** @import { Listener } from "../rpc/worker.js" */
+import { CHORD } from "../logic/arming.js";
+import { BRIEF_TICKS } from "../logic/calls.js";
+import { kindOf } from "../pi/commands.js";
+import { isKey, isPaste, printed } from "../pi/editor.js";
+import { tui } from "../pi/modules.js";
+
+/** A longer draft crosses the bridge only if the handler reads it. */
+const SNAPSHOT_CHARS = 4096;
+
+/**
+ * @typedef {object} Needs
+ * @property {ExtensionAPI} pi
+ * @property {PromptEditor} editor
+ * @property {Pick<Roster, "peers" | "starting" | "start" | "wake" | "settled">} roster
+ * @property {Listener["safely"]} safely
+ * @property {{hold(promise: Promise<unknown>): void, retry(data: string, promise: Promise<unknown>): void}} channel
+ * @property {() => boolean} busy
+ * @property {() => string[]} labels
+ * @property {(peer: Peer) => string[]} guardKeys
+ * @property {(action: string, text: string | undefined, act: () => unknown) => void} perform
+ */
+
+export class Keys {
+  /** The last key, if an extension used it. Its repeats then do nothing. @type {string | undefined} */
+  #used;
+  #needs;
+
+  /** @param {Needs} needs */
+  constructor(needs) {
+    this.#needs = needs;
+  }
+
+  /** @param {string} data */
+  take(data) {
+    if (tui.isKeyRepeat(data) || tui.isKeyRelease(data)) {
+      if (!this.#used || this.#used !== tui.parseKey(data)) this.#pass(data, false);
+      return;
+    }
+    this.#used = undefined;
+    if (!this.#needs.safely(() => this.#holdBack(data))()) this.#pass(data, true);
+  }
+
+  /** Return whether the key has to wait for Python. @param {string} data */
+  #holdBack(data) {
+    const { editor, channel } = this.#needs;
+    const earlier = this.#prerequisite(data);
+    if (earlier) {
+      channel.retry(data, earlier);
+      return true;
+    }
+    const verdict = this.#offer(data, (trigger) => {
+      const isAction = /^@./.test(trigger);
+      if (isAction && editor.raises(trigger)) return false;
+      return isKey(data, trigger) && (trigger !== "@leave-top" || editor.onFirstRow);
+    });
+    if (verdict) channel.hold(verdict.then((used) => used || this.#pass(data, true)));
+    return !!verdict;
+  }
+
+  /** What has to happen before this key can mean anything. @param {string} data */
+  #prerequisite(data) {
+    const { pi, editor, roster } = this.#needs;
+    if (isKey(data, "@submit") || isKey(data, "@follow-up")) {
+      // A prompt waits for the keys and commands before it. pi's own commands need nothing of ours.
+      const settled = roster.settled();
+      if (settled && kindOf(pi, editor.shown.trim()) !== "built-in") return settled;
+    }
+    // The settings may bind it.
+    if (roster.starting && CHORD.test(tui.parseKey(data) ?? "")) return roster.start();
+  }
+
+  /**
+   * Give the key to the editor, and then act on what the editor made of it.
+   * @param {string} data @param {boolean} offered Whether extensions may have that.
+   */
+  #pass(data, offered) {
+    const { editor, roster, channel, safely, perform } = this.#needs;
+    const watched =
+      offered &&
+      !isPaste(data) &&
+      roster.peers.some(({ view }) => view.bindings.some(({ trigger }) => trigger === "@edited"));
+    const previous = watched ? editor.shown : undefined;
+    const raised = editor.type(data);
+    /** @param {string} action @param {Partial<Key>} details */
+    const offer = (action, details) =>
+      offered && safely(() => this.#offer(data, (trigger) => trigger === action, details))();
+    for (const { action, text } of raised) {
+      const act = () => perform(action, text, () => editor.perform(action, text));
+      const verdict = offer(action, action === "@submit" ? { text: text ?? "" } : {});
+      if (verdict) channel.hold(verdict.then((used) => used || act()));
+      else act();
+    }
+    if (previous === undefined || raised.length || previous === editor.shown) return;
+    const edit = { previous: previous.slice(0, SNAPSHOT_CHARS), typed: printed(data) };
+    const verdict = offer("@edited", edit);
+    if (verdict) channel.hold(verdict);
+  }
+
+  /**
+   * Ask each extension that has a matching binding, until one uses the key.
+   * @param {string} data @param {(trigger: string) => boolean} matches @param {Partial<Key>} details
+   * @returns {Promise<boolean> | undefined} Nothing if no binding matches.
+   */
+  #offer(data, matches, details = {}) {
+    const { editor, roster, busy, guardKeys } = this.#needs;
+    const { completing } = editor;
+    /** @type {[Peer, string][]} */
+    const candidates = [];
+    for (const peer of roster.peers) {
+      // A request for a guard counts even if the extension cannot say what it has bound.
+      const trigger = peer.down || !peer.ready ? guardKeys(peer).find(matches) : undefined;
+      const bound = (peer.down ? [] : peer.view.bindings).find(
+        (one) =>
+          (one.in_autocomplete || !completing) &&
+          matches(one.trigger) &&
+          (one.busy === null || one.busy === busy()) &&
+          (one.text?.includes(details.text ?? editor.shown) ?? true),
+      );
+      if (trigger || bound) candidates.push([peer, trigger ?? bound?.trigger ?? ""]);
+    }
+    if (!candidates.length) return;
+    roster.wake();
+    return (async () => {
+      for (const [peer, trigger] of candidates) {
+        if (!(await this.#ask(peer, trigger, details))) continue;
+        this.#used = tui.parseKey(data);
+        return true;
+      }
+      return false;
+    })().catch(() => false);
+  }
+
+  /** @param {Peer} peer @param {string} trigger @param {Partial<Key>} details */
+  async #ask(peer, trigger, details) {
+    const { pi, editor, labels, guardKeys } = this.#needs;
+    const { worker } = peer;
+    if (worker.patience) await worker.patience;
+    const forGuard = guardKeys(peer).includes(trigger);
+    if (!peer.ready && !forGuard) return false;
+    const draft = details.text ?? editor.text;
+    const answer = peer.ask(
+      {
+        ...{ op: "key", trigger, ...details },
+        text: draft.length > SNAPSHOT_CHARS ? null : draft,
+        cursor: editor.cursor,
+        autocomplete: editor.completing,
+        is_command: kindOf(pi, draft.trim()) !== "message",
+        labels: labels(),
+      },
+      { draft, invited: true, patience: forGuard ? undefined : BRIEF_TICKS },
+    );
+    if (!forGuard) return answer;
+    // This call is never skipped. If it has to wait, typing goes on, and a prompt waits for it.
+    if (!peer.ready) return true;
+    return (await Promise.race([answer, worker.settled()])) ?? true;
+  }
+}

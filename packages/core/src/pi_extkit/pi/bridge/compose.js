@@ -1,0 +1,195 @@
+// Builds the bridge for one session, and hands each capability what it needs.
+/** @import { ExtensionAPI, ExtensionCommandContext, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent" */
+/** @import { Peer } from "./rpc/peer.js" */
+/** @import { Registration } from "./rpc/process.js" */
+/** @import { Declaration, Row } from "./rpc/protocol.js" */
+import { join } from "node:path";
+import { Channel } from "./capabilities/channel.js";
+import { runCommand } from "./capabilities/commands.js";
+import { Dialogs } from "./capabilities/dialogs.js";
+import { Drafts } from "./capabilities/drafts.js";
+import { flagsFor, recoverPrompt } from "./capabilities/flags.js";
+import { Guards } from "./capabilities/guard.js";
+import { Keys } from "./capabilities/keys.js";
+import { Lifecycle } from "./capabilities/lifecycle.js";
+import { Notices } from "./capabilities/notices.js";
+import { Painter } from "./capabilities/painting.js";
+import { composeConversation } from "./conversation.js";
+import { PromptEditor } from "./pi/editor.js";
+import { agent } from "./pi/modules.js";
+import { Screen } from "./pi/screen.js";
+import { findSession, Session } from "./pi/session.js";
+import { route } from "./routes.js";
+import { Roster } from "./rpc/roster.js";
+
+/** The format of the declarations that this bridge reads. */
+const DECLARATION = 1;
+/** Python's start competes with pi's first frames, so it follows them unless it is needed sooner. */
+const START_DELAY_MS = 50;
+
+/** @param {string} text @returns {Row} */
+const row = (text) => ({ text, hints: [], dim: false });
+
+/** @param {ExtensionAPI} pi @param {ExtensionContext} ctx @param {SessionStartEvent["reason"]} reason */
+export function compose(pi, ctx, reason) {
+  const { sessionManager: manager, ui } = ctx;
+  const folder = join(agent.getAgentDir(), "extkit");
+  const notices = new Notices(ctx);
+  const { safely, complain } = notices;
+  const screen = new Screen(ctx);
+  const editor = new PromptEditor(ctx, screen);
+  const found = findSession(pi);
+  const session = found && new Session(found, ctx, safely);
+  const { interactive } = screen;
+  let ending = false;
+
+  /** @type {Roster} */
+  const roster = new Roster(
+    {
+      log: join(folder, "worker.log"),
+      safely,
+      tellBusy: () => !!conversation?.activity.tellBusy(),
+      opening: (peer) => lifecycle.open(peer),
+      apply: (...args) => routes?.apply(...args),
+      lookUp: (...args) => routes?.lookUp(...args),
+      show: ({ name }, ...args) => dialogs.ask(name, ...args),
+      calling: (answered) => painter.pauseFor(answered),
+      lost: (peer, call) => guards.lost(peer, call),
+      restarted: (...args) => lifecycle.restarted(...args),
+      stopped: stop,
+    },
+    (peer) => interactive || lifecycle.shapesRequests(peer),
+  );
+  const drafts = new Drafts({ editor, screen, safely });
+  const returnText = (/** @type {string} */ text) => drafts.giveBack(text);
+  const painter = new Painter({ editor, screen, safely });
+  const dialogs = new Dialogs({ ui, editor, screen, safely, returnText, changed: safely(repaint) });
+  const guards = new Guards({ pi, manager, roster, armed: repaint });
+  const lifecycle = new Lifecycle({
+    ...{ pi, ctx, reason, folder, returnText, complain },
+    allowedTools: (peer) => guards.allowed(peer),
+  });
+  /** @type {Channel} */
+  const channel = new Channel({
+    ...{ editor, screen, safely },
+    take: (data) => keys.take(data),
+    questionOpen: () => dialogs.hasFocus,
+  });
+  const holdKeys = channel.hold.bind(channel);
+  const conversation =
+    session &&
+    composeConversation({
+      ...{ pi, manager, session, screen, editor, roster, safely, holdKeys, returnText },
+      holdsText: () => lifecycle.holdsText,
+    });
+  const routes =
+    conversation && route({ ...conversation, pi, manager, drafts, lifecycle, notices, repaint });
+  const keys = new Keys({
+    ...{ pi, editor, roster, safely, channel },
+    busy: () => !!conversation?.activity.busy,
+    labels: () => conversation?.intake.labels ?? [],
+    guardKeys: (peer) => guards.keysOf(peer),
+    perform(action, text, act) {
+      const isMessage = action === "@submit" || action === "@follow-up";
+      if (action === "@interrupt") conversation?.activity.noticeEscape();
+      if (isMessage && conversation && !ending) conversation.intake.submit(text, act);
+      else act();
+    },
+  });
+
+  function repaint() {
+    const live = roster.peers.filter(({ down }) => !down);
+    const rows = live.flatMap(({ view }) => view.rows);
+    for (const peer of roster.peers) {
+      const allowed = peer.down && guards.allowed(peer);
+      const rest = allowed && (allowed.length ? "tools can only read" : "tools are blocked");
+      if (rest) rows.push(row(`${peer.name} has stopped; ${rest}`));
+    }
+    if (dialogs.waiting)
+      rows.push(row(`${dialogs.waiting} has a question. It opens when you pause.`));
+    painter.show(
+      rows,
+      live.flatMap(({ view }) => view.badges),
+    );
+  }
+
+  /** @param {Peer[]} peers @param {string} cause */
+  function stop(peers, cause) {
+    lifecycle.stop(peers, cause);
+    for (const { name } of peers) conversation?.notes.silenceClosing(name);
+    repaint();
+  }
+
+  // An editor can get a key before it is first painted.
+  screen.onInput(
+    safely(() => {
+      editor.follow();
+      drafts.flush();
+    }),
+  );
+  painter.shown.then(
+    safely(() => {
+      if (ending) return;
+      setTimeout(
+        safely(() => roster.wake()),
+        START_DELAY_MS,
+      );
+      drafts.open();
+      channel.open();
+    }),
+  );
+  // This event follows everyone's `session_start`.
+  if (!interactive) pi.on("resources_discover", () => roster.wake());
+  pi.on("session_tree", async () => {
+    const running = roster.peers.filter(({ down, worker }) => !down && worker.state !== "new");
+    for (const peer of running) peer.tell({ op: "branch", entries: lifecycle.entries(peer) });
+    roster.start();
+    await roster.settled();
+  });
+  pi.on("session_shutdown", async ({ reason }) => {
+    ending = true;
+    channel.end(reason === "quit");
+    for (const part of [conversation?.delivery, conversation?.activity, drafts, guards, lifecycle])
+      part?.end();
+    await roster.end(reason !== "reload" && reason !== "quit");
+    editor.release();
+    session?.close();
+    notices.close();
+  });
+
+  return {
+    get ending() {
+      return ending;
+    },
+
+    /** @param {ExtensionAPI} own The extension's. @param {Registration} registration @param {Declaration} declaration */
+    add(own, registration, declaration) {
+      const peer = roster.add(registration, declaration, flagsFor(own, reason, declaration));
+      const handBack = safely((/** @type {string} */ text, /** @type {string} */ why) => {
+        returnText(text);
+        notices.notify(why, "warning");
+      });
+      const needs = {
+        interactive,
+        shown: painter.shown,
+        prompt: session?.prompt.bind(session),
+        handBack,
+      };
+      if (reason === "startup") for (const flag of peer.flags) recoverPrompt(needs, flag);
+      if (declaration.protocol !== DECLARATION)
+        stop([peer], "it and pi-extkit are of mismatched versions; upgrade both");
+      else if (!session) stop([peer], `pi ${agent.VERSION} is not supported; upgrade pi-extkit`);
+      return peer;
+    },
+
+    /** @param {Peer} peer @param {string} name @param {string} line @param {ExtensionCommandContext} command */
+    command(peer, name, line, command) {
+      const needs = {
+        holdKeys,
+        turnEnded: () => conversation?.delivery.finished,
+        complain: (/** @type {string} */ text) => complain([peer], text, "error"),
+      };
+      return runCommand(needs, peer, name, line, command);
+    },
+  };
+}

@@ -1,0 +1,21 @@
+// What pi makes of a submitted line. It does not list its built-in commands.
+/** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
+import { existsSync } from "node:fs";
+
+/**
+ * `template` stands for skills too. Both become a message, but only pi can expand them.
+ * @param {ExtensionAPI} pi @param {string} text
+ * @returns {"message" | "template" | "extension" | "built-in" | "shell"}
+ */
+export function kindOf(pi, text) {
+  if (text.startsWith("!")) return /^!!?\s*$/.test(text) ? "message" : "shell";
+  const name = /^\/(\S+)/.exec(text)?.[1];
+  const registered = name && pi.getCommands().find((command) => command.name === name);
+  if (registered) return registered.source === "extension" ? "extension" : "template";
+  // A word that is a folder and starts a sentence is no command.
+  const [, word, more] = /^(\/[a-z][a-z-]*)(\s|$)/.exec(text) ?? [];
+  return word && !(more && existsSync(word)) ? "built-in" : "message";
+}
+
+/** Whether this built-in command ends the session at once. @param {string} text */
+export const endsSession = (text) => ["/new", "/clone", "/reload"].includes(text);

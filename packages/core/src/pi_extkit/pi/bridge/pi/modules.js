@@ -1,0 +1,21 @@
+// pi's own modules. Only pi's loader can resolve them, so `entry.js` hands them over.
+
+/** @type {typeof import("@earendil-works/pi-coding-agent")} */
+export let agent;
+/** @type {typeof import("@earendil-works/pi-tui")} */
+export let tui;
+
+/** @param {{agent: typeof agent, tui: typeof tui}} modules */
+export function provide(modules) {
+  ({ agent, tui } = modules);
+}
+
+/** The shell behind pi's `bash` tool. pi reports a bad setting itself. @param {{shellPath?: string}} settings */
+export function shellOf({ shellPath }) {
+  try {
+    const settings = agent.SettingsManager.inMemory({ shellPath });
+    return agent.getShellConfig(settings.getShellPath()).shell;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,174 @@
+// The running `AgentSession`. Its API is pi's public SDK, but extensions are not handed one.
+// It says what became of a prompt, and aborts without emptying other extensions' queues.
+/** @import { AgentSession, AgentSessionEvent, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
+import { agent } from "./modules.js";
+import { receiver, wrap } from "./patch.js";
+
+/** @typedef {AgentSession["messages"][number]} Message */
+
+const NEEDED = ["prompt", "abort", "subscribe", "getSteeringMessages", "refreshContext"];
+
+/** Without it no extension starts, and guards stay closed. @param {ExtensionAPI} pi @returns {AgentSession | undefined} */
+export function findSession(pi) {
+  const prototype = agent.AgentSession?.prototype;
+  const session = prototype && receiver(prototype, "getActiveToolNames", [], pi.getActiveTools);
+  const complete = NEEDED.every((name) => typeof session?.[name] === "function");
+  return complete && session.agent?.prepareNextTurnWithContext ? session : undefined;
+}
+
+/**
+ * How pi stores OpenAI's `phase` with a text. With no id, pi makes one up. If the form changes, pi
+ * sends no phase.
+ * @param {string} phase
+ */
+export const phaseSignature = (phase) => JSON.stringify({ v: 1, id: "", phase });
+
+export class Session {
+  /** @type {(() => void)[]} */
+  #undo = [];
+  #session;
+  #ctx;
+  #safely;
+
+  /**
+   * @param {AgentSession} session @param {ExtensionContext} ctx
+   * @param {<A extends any[]>(callback: (...args: A) => unknown) => (...args: A) => unknown} safely
+   */
+  constructor(session, ctx, safely) {
+    this.#session = session;
+    this.#ctx = ctx;
+    this.#safely = safely;
+  }
+
+  /** The current run's. */
+  get signal() {
+    return this.#ctx.signal;
+  }
+
+  get idle() {
+    return this.#session.isIdle;
+  }
+
+  /** A prompt is still in other extensions' `input` handlers. Without the counter: never. */
+  get prompting() {
+    return Object(this.#session)._promptPreflightCount > 0;
+  }
+
+  get streaming() {
+    return this.#session.isStreaming;
+  }
+
+  get compacting() {
+    return this.#session.isCompacting;
+  }
+
+  get retrying() {
+    return this.#session.isRetrying;
+  }
+
+  get canAnswer() {
+    const { model, modelRegistry } = this.#ctx;
+    return !!model && modelRegistry.hasConfiguredAuth(model);
+  }
+
+  get context() {
+    return this.#session.messages;
+  }
+
+  get steering() {
+    return this.#session.getSteeringMessages();
+  }
+
+  get hasQueued() {
+    return this.#session.agent.hasQueuedMessages();
+  }
+
+  clearQueue() {
+    return this.#session.clearQueue();
+  }
+
+  /** @param {string} text @param {PromptOptions} [options] */
+  prompt(text, options) {
+    return this.#session.prompt(text, options);
+  }
+
+  /** Unlike `ctx.abort`, this leaves pi's queues alone. */
+  abort() {
+    this.#session.abort().catch(() => {});
+  }
+
+  /** Follow what pi's screen is told, just after it. @param {(event: AgentSessionEvent) => void} listener */
+  subscribe(listener) {
+    this.#undo.push(this.#session.subscribe(this.#safely(listener)));
+  }
+
+  /** @param {(message: Message) => void} listener Gets each message of a run once pi has saved it. */
+  onSaved(listener) {
+    const safe = this.#safely(listener);
+    const { agent: loop } = this.#session;
+    this.#undo.push(
+      loop.subscribe((one) => void (one.type === "message_end" && safe(one.message))),
+    );
+  }
+
+  /**
+   * Follow the results of `!` commands, for which pi has no event. Without the method: none.
+   * @param {(message: Message) => void} listener Gets every message as it is saved.
+   */
+  onAppended(listener) {
+    const safe = this.#safely(listener);
+    const undo = wrap(this.#session.sessionManager, "appendMessage", (append, ...args) => {
+      const id = append(...args);
+      safe(args[0]);
+      return id;
+    });
+    this.#undo.push(undo);
+  }
+
+  /**
+   * pi is busy in these methods, and raises no event when one ends without a run. Without them,
+   * the idle event comes late.
+   * @param {() => void} listener
+   */
+  onWorkEnded(listener) {
+    const safe = this.#safely(listener);
+    for (const name of ["prompt", "compact", "navigateTree"]) {
+      const undo = wrap(this.#session, name, (work, ...args) => work(...args).finally(safe));
+      this.#undo.push(undo);
+    }
+  }
+
+  /**
+   * Run `act` between two requests of a run: after any compaction, and before pi looks at its
+   * steering queue. A `turn_end` handler comes too early for that, and makes pi copy the whole
+   * session twice per turn.
+   * @param {() => Promise<void>} act
+   */
+  beforeNextTurn(act) {
+    const { agent: loop } = this.#session;
+    const undo = wrap(loop, "prepareNextTurnWithContext", async (prepare, ...args) => {
+      const prepared = await prepare(...args);
+      await act().catch(() => {}); // A throw here would fail the user's run.
+      return prepared;
+    });
+    this.#undo.push(undo);
+  }
+
+  /**
+   * pi has just drawn and saved `reply` as finished. Its loop must see it as aborted until the
+   * turn ends, or it would feed other extensions' queued messages to the dead run.
+   * @param {Message} reply
+   */
+  endRunAt(reply) {
+    Object.assign(reply, { stopReason: "aborted" });
+    const unsubscribe = this.#session.agent.subscribe(({ type }) => {
+      if (type !== "turn_end") return;
+      Object.assign(reply, { stopReason: "stop" });
+      unsubscribe();
+    });
+  }
+
+  close() {
+    for (const undo of this.#undo.splice(0).reverse()) undo();
+  }
+}

@@ -1,0 +1,61 @@
+// Which capability deals with each of Python's effects and queries. `tsc` keeps both tables whole.
+/** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Drafts } from "./capabilities/drafts.js" */
+/** @import { Lifecycle } from "./capabilities/lifecycle.js" */
+/** @import { Notices } from "./capabilities/notices.js" */
+/** @import { composeConversation } from "./conversation.js" */
+/** @import { Peer, Scope } from "./rpc/peer.js" */
+/** @import { Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
+import { delivered, lastReply } from "./capabilities/history.js";
+
+/**
+ * @typedef {{[E in Effect as E["op"]]: (effect: E, peer: Peer, scope: Scope) => void}} Effects
+ * @typedef {{[Q in Query as Q["op"]]: (query: Q, scope: Scope) => QueryAnswers[Q["op"]]}} Queries
+ */
+
+/**
+ * @param {ReturnType<typeof composeConversation> & {
+ *   pi: ExtensionAPI, manager: ExtensionContext["sessionManager"],
+ *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, repaint(): void,
+ * }} parts
+ */
+export function route({ pi, manager, drafts, lifecycle, notices, repaint, ...conversation }) {
+  const { activity, delivery, intake, interruption, notes } = conversation;
+  /** @type {Effects} */
+  const effects = {
+    send: (message, peer) => delivery.send(peer, message),
+    nudge: (nudge) => delivery.nudge(nudge),
+    interrupt: ({ marker }) => interruption.begin(marker),
+    context: (context, { name }) => notes.addContext(name, context),
+    pins: ({ pins }, { name }) => notes.set(name, { pins }),
+    note: (note, { name }) => notes.set(name, { note }),
+    labels: ({ labels }, { name }) => intake.setLabels(name, labels),
+    new_session: ({ prompt, entries }, _, scope) => scope.newSession?.(prompt, entries),
+    progress: ({ text }, _, scope) => scope.progress?.(text),
+    notify: ({ text, level }) => notices.notify(text, level),
+    return_text: ({ text }) => drafts.giveBack(text),
+    draft: (change, _, { draft = "" }) => drafts.change(change, draft),
+    entry: ({ kind, data }) => pi.appendEntry(kind, data),
+    remember: (memory, peer) => lifecycle.remember(peer, memory),
+    view(view, peer) {
+      peer.view = view;
+      peer.ready = true;
+      repaint();
+    },
+  };
+  /** @type {Queries} */
+  const queries = {
+    busy: () => activity.tellBusy(),
+    delivered: (query) => delivered(manager, query),
+    waiting_labels: () => [...lifecycle.labels, ...delivery.labels, ...intake.waitingLabels],
+    input: (_, { input }) => input ?? null,
+    draft: (_, { draft }) => draft ?? null,
+    reply: (query) => lastReply(manager, query),
+  };
+  return {
+    /** @param {Peer} peer @param {Effect} effect @param {Scope} scope */
+    apply: (peer, effect, scope) => effects[effect.op](/** @type {never} */ (effect), peer, scope),
+    /** @param {Query} query @param {Scope} scope */
+    lookUp: (query, scope) => queries[query.op](/** @type {never} */ (query), scope),
+  };
+}

@@ -1,0 +1,64 @@
+// One Python extension in one session, as the bridge calls it.
+/** @import { Registration } from "./process.js" */
+/** @import { Call, CallAnswers, Declaration, Event, Events, View } from "./protocol.js" */
+/** @import { Worker } from "./worker.js" */
+
+/**
+ * What a call's handlers may reach while the call is open.
+ * @typedef {object} Scope
+ * @property {number} [patience] In ticks. Without it, the call is never skipped.
+ * @property {AbortSignal} [signal] Closes its dialog, and cancels a tool.
+ * @property {boolean} [invited] The user's own command or key is behind it.
+ * @property {Record<string, unknown>} [input] The arguments of the tool call to decide.
+ * @property {string} [draft]
+ * @property {(text: string) => void} [progress]
+ * @property {(prompt: string, entries: Record<string, unknown>) => void} [newSession]
+ */
+
+/** @template {keyof Events} Name @param {Name} name @param {Events[Name]} data @returns {Event} */
+export const event = (name, data) => ({ op: "event", name, data: Object(data) });
+
+export class Peer {
+  /** Why it cannot run. @type {string | undefined} */
+  down;
+  /** Its `setup` has run in this session, so its view is its own. */
+  ready = false;
+  /** Its start has ended once in this session. */
+  started = false;
+  /** Whether a prompt has to wait for its start. */
+  awaited = false;
+
+  /**
+   * @param {Declaration} declaration @param {Registration} registration @param {Worker} worker
+   * @param {string[]} flags Those that it has not been told of yet.
+   */
+  constructor(declaration, registration, worker, flags) {
+    this.name = declaration.name;
+    this.declaration = declaration;
+    this.folder = registration.folder;
+    this.worker = worker;
+    this.flags = flags;
+    /** The last that it pushed, also once it is down. @type {View} */
+    this.view = declaration.view;
+  }
+
+  /** Whether it listens to this event, or a call is open that may make it. @param {keyof Events} name */
+  wants(name) {
+    if (this.down || this.worker.state === "new") return false;
+    return this.view.listen.includes(name) || this.worker.hasOpen(this);
+  }
+
+  /**
+   * Resolves to undefined if it gave no answer.
+   * @template {Call} C @param {C} call @param {Scope} [scope]
+   * @returns {Promise<CallAnswers[C["op"]] | undefined>}
+   */
+  ask(call, scope = {}) {
+    return this.worker.call(this, call, scope).answer;
+  }
+
+  /** Resolves when pi may go on: at a decision's end, or a task's beginning. @param {Call} call */
+  tell(call) {
+    return this.worker.call(this, call, {}).letGo;
+  }
+}

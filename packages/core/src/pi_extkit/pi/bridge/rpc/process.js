@@ -1,0 +1,94 @@
+// One Python process, and JSON lines to and from it.
+/** @import { Protocol, ToBridge, ToWorker } from "./protocol.js" */
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { parse } from "node:path";
+
+/** @type {Protocol} */
+export const PROTOCOL = 2;
+
+/**
+ * @typedef {object} Registration
+ * @property {string} python
+ * @property {string} bridge
+ * @property {string} declaration
+ * @property {string} folder
+ * @property {string | null} [userBase]
+ * @property {boolean} [logPrints]
+ */
+
+export class PythonProcess {
+  /** @type {(message: ToBridge) => void} */
+  onMessage = () => {};
+  /** @type {(cause: string) => void} */
+  onExit = () => {};
+  alive = true;
+  /** It has said something, so it has started. */
+  heard = false;
+  #child;
+
+  /** @param {Registration} registration @param {string} log */
+  constructor({ python, userBase, logPrints }, log) {
+    // -E does not cover every variable that moves Python's import path.
+    const kept = Object.entries(process.env).filter(([name]) => !/^(PYTHON|__PYVENV)/.test(name));
+    const env = { ...Object.fromEntries(kept), PYDANTIC_DISABLE_PLUGINS: "__all__" };
+    const options = ["-E", "-P", "-X", "utf8", "-m", "pi_extkit.pi.worker"];
+    const child = spawn(python, [...options, log, logPrints ? log : "", String(PROTOCOL)], {
+      cwd: parse(python).root,
+      env: userBase ? { ...env, PYTHONUSERBASE: userBase } : env,
+      windowsHide: true,
+    });
+    this.#child = child;
+    let complaint = "";
+    /** @param {string} cause */
+    const ended = (cause) => {
+      if (!this.alive) return;
+      this.stop();
+      this.onExit(existsSync(python) ? cause : `${python} no longer exists`);
+    };
+    child.on("error", (error) => ended(error.message));
+    child.on("close", (code, signal) => {
+      const last = complaint.trim().split("\n").at(-1);
+      ended(last || `Python ${signal ? `was killed by ${signal}` : `exited with code ${code}`}`);
+    });
+    child.stdin.on("error", () => {}); // The exit says more.
+    child.stderr.on("data", (data) => (complaint = (complaint + data).slice(-2000)));
+    let rest = ""; // `readline` would also end a line at U+2028.
+    child.stdout.setEncoding("utf8").on("data", (/** @type {string} */ data) => {
+      const lines = data.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? "";
+      for (const line of lines) {
+        // Anything else was printed by the interpreter's start-up files.
+        if (!this.alive || !line.startsWith('{"type":')) continue;
+        complaint = "";
+        try {
+          const message = JSON.parse(line);
+          this.heard = true;
+          this.onMessage(message);
+        } catch (error) {
+          ended(`Python's answer was unreadable (${error})`);
+        }
+      }
+    });
+    for (const handle of [child, child.stdin, child.stdout, child.stderr]) Object(handle).unref?.();
+  }
+
+  /** Keep Node from exiting, or let it. @param {boolean} needed */
+  keepAlive(needed) {
+    if (needed) this.#child.ref();
+    else this.#child.unref();
+  }
+
+  /** @param {ToWorker} message */
+  write(message) {
+    if (this.alive) this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  stop() {
+    this.alive = false;
+    this.#child.kill("SIGKILL");
+    this.#child.stdin.destroy();
+    this.#child.unref();
+  }
+}

@@ -1,0 +1,382 @@
+// Generated from the Python models by `nox -s generate`. Do not edit.
+export type Protocol = 2;
+export type Effect = Send | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft;
+export type Query = IsBusy | Delivered | WaitingLabels | ToolInput | LastReply | Draft;
+export type Dialog = Select | Edit;
+export type ToBridge = Status | Effects | Question | Result;
+export type Call = Start | End | Branch | Event | Key | Command | RunTool;
+export type ToWorker = Request | Cancel | Answer;
+export interface Events {
+  session_start: SessionStart;
+  session_end: SessionEnd;
+  branch_change: BranchChange;
+  agent_start: AgentStart;
+  boundary: Boundary;
+  user_message: UserMessage;
+  labelled_message: LabelledMessage;
+  idle: Idle;
+  receipt: Receipt;
+  shell_finished: ShellFinished;
+  user_input: UserInput;
+  tool_call: ToolCall;
+}
+export interface CallAnswers {
+  start: null;
+  end: null;
+  branch: null;
+  event: Verdict;
+  key: boolean;
+  command: null;
+  tool: ToolResult;
+}
+export interface QueryAnswers {
+  busy: boolean;
+  delivered: Array<string>;
+  waiting_labels: Array<string>;
+  input: Record<string, unknown> | null;
+  reply: string | null;
+  draft: string | null;
+}
+export interface DialogAnswers {
+  select: number | null;
+  edit: string | null;
+}
+export interface Image {
+  data: string;
+  mime_type: string;
+}
+export interface Frame {
+  tag: string;
+  note: string;
+}
+export interface Send {
+  op: "send";
+  text: string;
+  ids: Array<string>;
+  images: Array<Image>;
+  frame: Frame | null;
+  labels: Array<string>;
+}
+export interface Nudge {
+  op: "nudge";
+  kind: string;
+  text: string;
+  label: string;
+}
+export interface Interrupt {
+  op: "interrupt";
+  marker: string;
+}
+export interface AddContext {
+  op: "context";
+  kind: string;
+  text: string;
+}
+export interface Pin {
+  kind: string;
+  text: string;
+  quote: string | null;
+  with_notes: boolean;
+}
+export interface SetPins {
+  op: "pins";
+  pins: Array<Pin>;
+}
+export interface SetNote {
+  op: "note";
+  text: string | null;
+  closing: string | null;
+}
+export interface SetLabels {
+  op: "labels";
+  labels: Array<string>;
+}
+export interface NewSession {
+  op: "new_session";
+  prompt: string;
+  entries: Record<string, unknown>;
+}
+export interface Progress {
+  op: "progress";
+  text: string;
+}
+export interface Notify {
+  op: "notify";
+  text: string;
+  level: "info" | "warning" | "error";
+}
+export interface ReturnText {
+  op: "return_text";
+  text: string;
+}
+export interface AppendEntry {
+  op: "entry";
+  kind: string;
+  data: unknown;
+}
+export interface Remember {
+  op: "remember";
+  state: unknown;
+  field: string | null;
+  unsent: string;
+  labels: Array<string>;
+}
+export interface Trigger {
+  trigger: string;
+  text: Array<string> | null;
+  busy: boolean | null;
+  in_autocomplete: boolean;
+}
+export interface Hint {
+  triggers: Array<string>;
+  label: string;
+}
+export interface Row {
+  text: string;
+  hints: Array<Hint>;
+  dim: boolean;
+}
+export interface Badge {
+  cells: string;
+  fallback: string;
+}
+export interface View {
+  op: "view";
+  listen: Array<string>;
+  bindings: Array<Trigger>;
+  rows: Array<Row>;
+  badges: Array<Badge>;
+}
+export interface ChangeDraft {
+  op: "draft";
+  text: string | null;
+  history: Array<string>;
+}
+export interface IsBusy {
+  op: "busy";
+}
+export interface Delivered {
+  op: "delivered";
+  ids: Array<string>;
+}
+export interface WaitingLabels {
+  op: "waiting_labels";
+}
+export interface ToolInput {
+  op: "input";
+  id: string;
+}
+export interface LastReply {
+  op: "reply";
+  kind: string;
+  index: number;
+}
+export interface Draft {
+  op: "draft";
+}
+export interface Select {
+  op: "select";
+  title: string;
+  options: Array<string>;
+}
+export interface Edit {
+  op: "edit";
+  title: string;
+  text: string;
+}
+export interface Status {
+  type: "status";
+  id: number;
+  stage: "queued" | "began";
+  task: boolean;
+}
+export interface Effects {
+  type: "effects";
+  extension: string;
+  call: number | null;
+  effects: Array<Send | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+}
+export interface Question {
+  type: "question";
+  id: number;
+  extension: string;
+  call: number | null;
+  question: IsBusy | Delivered | WaitingLabels | ToolInput | LastReply | Draft | Select | Edit;
+}
+export interface Result {
+  type: "result";
+  id: number;
+  outcome: "done" | "cancelled" | "failed";
+  answer: unknown;
+  effects: Array<Send | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+}
+export interface SessionStart {
+  reason: "startup" | "reload" | "new" | "resume" | "fork" | "restart";
+}
+export interface Session {
+  cwd: string;
+  interactive?: boolean;
+  can_ask?: boolean;
+  flags?: Array<string>;
+  host_paths?: Array<string>;
+  shell?: string | null;
+  shell_prefix?: string;
+}
+export interface Start {
+  op: "start";
+  event: SessionStart;
+  target: string;
+  session: Session;
+  settings?: unknown;
+  entries: Record<string, Array<unknown>>;
+  memory?: unknown;
+  session_file: string | null;
+  private_file: string | null;
+}
+export interface End {
+  op: "end";
+}
+export interface Branch {
+  op: "branch";
+  entries: Record<string, Array<unknown>>;
+}
+export interface Event {
+  op: "event";
+  name: string;
+  data: Record<string, unknown>;
+}
+export interface Key {
+  op: "key";
+  trigger: string;
+  text: string | null;
+  cursor: [number, number];
+  autocomplete: boolean;
+  is_command: boolean;
+  labels: Array<string>;
+  previous?: string;
+  typed?: string;
+}
+export interface Command {
+  op: "command";
+  name: string;
+  arguments: string;
+}
+export interface RunTool {
+  op: "tool";
+  name: string;
+  arguments: Record<string, unknown>;
+}
+export interface Request {
+  type: "call";
+  id: number;
+  to: string;
+  busy: boolean;
+  call: Start | End | Branch | Event | Key | Command | RunTool;
+}
+export interface Cancel {
+  type: "cancel";
+  id: number;
+}
+export interface Answer {
+  type: "answer";
+  id: number;
+  value?: unknown;
+}
+export interface DeclaredCommand {
+  description: string;
+  choices: Array<string>;
+}
+export interface DeclaredTool {
+  description: string;
+  parameters: Record<string, unknown>;
+  read_only: boolean;
+}
+export interface Switch {
+  key?: string | null;
+  key_setting?: string | null;
+  commands?: Array<string>;
+  label?: string | null;
+}
+export interface DeclaredGuard {
+  kind: string;
+  version: number;
+  field: string;
+  armed_when: boolean;
+  flag: string | null;
+  read_only: Array<string>;
+  switch?: Switch;
+}
+export interface Declaration {
+  protocol: number;
+  name: string;
+  target: string;
+  on_demand: boolean;
+  commands: Record<string, DeclaredCommand>;
+  tools?: Record<string, DeclaredTool>;
+  flags: Record<string, string>;
+  entries: Array<string>;
+  lines: Record<string, string>;
+  nudges: Array<string>;
+  tags?: Array<string>;
+  checks_tools?: boolean;
+  guards: Array<DeclaredGuard>;
+  view: View;
+}
+export interface SessionEnd {
+}
+export interface BranchChange {
+}
+export interface AgentStart {
+}
+export interface Boundary {
+}
+export interface UserMessage {
+  labels?: Array<string>;
+}
+export interface LabelledMessage {
+  labels?: Array<string>;
+}
+export interface Idle {
+  outcome: "completed" | "interrupted" | "aborted" | "error" | "left";
+  error?: string;
+}
+export interface Receipt {
+  ids: Array<string>;
+  outcome: "delivered" | "withdrawn" | "missed" | "refused";
+  reason?: string;
+}
+export interface ShellFinished {
+  command: string;
+  exit_code: number | null;
+  cancelled?: boolean;
+  private?: boolean;
+  carried?: boolean;
+}
+export interface UserInput {
+  text: string;
+  images?: Array<Image>;
+  later?: boolean;
+  labels?: Array<string>;
+}
+export interface ToolCall {
+  id: string;
+  name: string;
+  builtin?: boolean;
+  read_only_hint?: boolean;
+}
+export interface Block {
+  reason: string;
+}
+export interface Rewrite {
+  arguments: Record<string, unknown>;
+  failure_note: string;
+}
+export interface Verdict {
+  taken: boolean;
+  block: Block | null;
+  rewrite: Rewrite | null;
+}
+export interface ToolResult {
+  text: string;
+  is_error: boolean;
+}

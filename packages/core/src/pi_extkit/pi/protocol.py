@@ -1,0 +1,204 @@
+"""Every message between the bridge and the worker, one JSON object per line.
+
+`bridge/rpc/protocol.d.ts` is generated from these models. Run `nox -s generate` after a change.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from pi_extkit import backend
+from pi_extkit.editor import Badge, Row
+from pi_extkit.events import Block, Rewrite, SessionStart, Value
+from pi_extkit.host import Session
+from pi_extkit.jobs import Stage
+from pi_extkit.tools import ToolResult
+
+PROTOCOL = 2
+"""Changes whenever a bridge and a worker stop being compatible."""
+
+Outcome = Literal["done", "cancelled", "failed"]
+Stored = dict[str, list[Any]]
+"""The data of an extension's entries on the active branch, by kind."""
+
+
+# Effects and queries that only the worker itself makes
+
+
+class Trigger(Value):
+    """The conditions of a `Binding`."""
+
+    trigger: str
+    text: tuple[str, ...] | None
+    busy: bool | None
+    in_autocomplete: bool
+
+
+class View(Value):
+    """The state that the bridge applies by itself."""
+
+    op: Literal["view"] = "view"
+    listen: list[str]
+    bindings: list[Trigger]
+    rows: list[Row]
+    badges: list[Badge]
+
+
+class ChangeDraft(Value):
+    op: Literal["draft"] = "draft"
+    text: str | None
+    history: list[str]
+
+
+class Draft(Value):
+    answer: ClassVar[object] = str | None
+    op: Literal["draft"] = "draft"
+
+
+Effect = backend.Effect | View | ChangeDraft
+Query = backend.Query | Draft
+
+
+# Calls
+
+
+class Start(Value):
+    answer: ClassVar[object] = None
+    op: Literal["start"]
+    event: SessionStart
+    target: str
+    session: Session
+    settings: Any = None
+    entries: Stored
+    memory: Any = None
+    session_file: str | None
+    private_file: str | None
+
+
+class End(Value):
+    answer: ClassVar[object] = None
+    op: Literal["end"]
+
+
+class Branch(Value):
+    answer: ClassVar[object] = None
+    op: Literal["branch"]
+    entries: Stored
+
+
+class Verdict(Value):
+    """Silence is never one: a call that gets no verdict has not been allowed."""
+
+    taken: bool = False
+    block: Block | None = None
+    rewrite: Rewrite | None = None
+
+
+class Event(Value):
+    """`data` is that of the event whose hook is called `name`."""
+
+    answer: ClassVar[object] = Verdict
+    op: Literal["event"]
+    name: str
+    data: dict[str, Any]
+
+
+class Key(Value):
+    answer: ClassVar[object] = bool
+    op: Literal["key"]
+    trigger: str
+    text: str | None
+    """A long draft is left out, and fetched if the handler reads it."""
+    cursor: tuple[int, int]
+    autocomplete: bool
+    is_command: bool
+    labels: tuple[str, ...]
+    previous: str = ""
+    typed: str = ""
+
+
+class Command(Value):
+    answer: ClassVar[object] = None
+    op: Literal["command"]
+    name: str
+    arguments: str
+
+
+class RunTool(Value):
+    answer: ClassVar[object] = ToolResult
+    op: Literal["tool"]
+    name: str
+    arguments: dict[str, Any]
+
+
+Call = Start | End | Branch | Event | Key | Command | RunTool
+
+
+# From the bridge
+
+
+class Request(Value):
+    type: Literal["call"]
+    id: int
+    to: str
+    busy: bool
+    call: Annotated[Call, Field(discriminator="op")]
+
+
+class Cancel(Value):
+    """Stop a task, or skip a decision if it has not begun."""
+
+    type: Literal["cancel"]
+    id: int
+
+
+class Answer(Value):
+    type: Literal["answer"]
+    id: int
+    value: Any = None
+
+
+ToWorker = Request | Cancel | Answer
+
+
+# From the worker
+
+
+class Status(Value):
+    """A call waits for its extension's other code, or runs. A decision begins unannounced."""
+
+    type: Literal["status"] = "status"
+    id: int
+    stage: Stage
+    task: bool
+
+
+class Effects(Value):
+    """To apply at once."""
+
+    type: Literal["effects"] = "effects"
+    extension: str
+    call: int | None
+    effects: list[Effect]
+
+
+class Question(Value):
+    type: Literal["question"] = "question"
+    id: int
+    extension: str
+    call: int | None
+    question: Query | backend.Dialog
+
+
+class Result(Value):
+    """Ends a call. A decision's effects come only here, so they apply whole or not at all."""
+
+    type: Literal["result"] = "result"
+    id: int
+    outcome: Outcome
+    answer: Any
+    """If it failed, the extension cannot go on, and this is the cause."""
+    effects: list[Effect]
+
+
+ToBridge = Status | Effects | Question | Result

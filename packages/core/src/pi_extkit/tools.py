@@ -1,0 +1,84 @@
+"""A Python function as a tool for the model."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from pi_extkit.codec import encode
+from pi_extkit.events import Value
+from pi_extkit.host import Host
+from pi_extkit.signatures import refuse
+
+RESULT_LIMIT = 200_000
+"""Characters of a result that the model gets."""
+
+
+class ToolResult(Value):
+    text: str
+    is_error: bool = False
+
+    @classmethod
+    def of(cls, value: object, *, is_error: bool = False) -> "ToolResult":
+        """Text stays text, and anything else becomes JSON."""
+        text = value if isinstance(value, str) else "" if value is None else encode(value).decode()
+        if (more := len(text) - RESULT_LIMIT) > 0:
+            text = f"{text[:RESULT_LIMIT]}\n[Cut here: {more:,} more characters]"
+        return cls(text=text, is_error=is_error)
+
+
+class _Untitled(GenerateJsonSchema):
+    """Titles only repeat the names, at the model's expense."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class Tool:
+    def __init__(self, function: Callable[..., Any], *, read_only: bool) -> None:
+        self.name: str = getattr(function, "__name__", "")
+        self.description = inspect.getdoc(function) or self.name.replace("_", " ")
+        self.read_only = read_only
+        self._function = function
+        if not re.fullmatch(r"\w{1,64}", self.name, re.ASCII):
+            refuse(function, "a tool", "a name of at most 64 ASCII letters, digits and _")
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            refuse(function, "a tool", "a function that returns; host.progress reports progress")
+        try:
+            hints = get_type_hints(function, include_extras=True)
+        except NameError as error:
+            refuse(function, "a tool", f"annotations that can be evaluated, but {error}")
+        self._hosts = [name for name, hint in hints.items() if hint is Host]
+        fields: dict[str, Any] = {}
+        for name, parameter in inspect.signature(function).parameters.items():
+            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                refuse(function, "a tool", f"parameters that are passed by name, unlike {name}")
+            if name not in hints:
+                refuse(function, "a tool", f"a type annotation on {name}")
+            if name not in self._hosts:
+                default = ... if parameter.default is parameter.empty else parameter.default
+                # The prefix keeps a parameter such as `json` clear of pydantic's own names.
+                fields[f"p_{name}"] = (Annotated[hints[name], Field(alias=name)], default)
+        try:
+            self._arguments = create_model(
+                self.name, __config__=ConfigDict(extra="forbid"), **fields
+            )
+            self.schema = self._arguments.model_json_schema(schema_generator=_Untitled)
+        except PydanticUserError as error:
+            cause = error.message.splitlines()[0].partition(". ")[0]
+            refuse(function, "a tool", f"parameters that JSON can express ({cause})")
+        del self.schema["title"]
+
+    def bind(self, arguments: Mapping[str, object], host: Host) -> Callable[[], Any] | ToolResult:
+        """Return the call to make, or what to tell the model about its arguments."""
+        try:
+            given = self._arguments.model_validate(arguments)
+        except ValidationError as error:
+            causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            return ToolResult.of(f"Invalid arguments. {'; '.join(causes)}", is_error=True)
+        values = {name.removeprefix("p_"): value for name, value in given}
+        return partial(self._function, **values, **dict.fromkeys(self._hosts, host))
