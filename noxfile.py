@@ -22,6 +22,7 @@ PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 FEATURES = ["cc-steer", "bang", "clutch"]
 PACKAGES = ["core", *FEATURES]
 BRIDGE = "packages/core/src/pi_extkit/pi/bridge"
+BRIDGE_TESTS = "packages/core/tests/bridge"
 IN_PI = "*_in_pi.py"
 CACHE = Path(".cache").resolve()
 DIST = Path("dist")
@@ -83,7 +84,7 @@ def lint(session: nox.Session) -> None:
     session.run("mypy", "--platform=darwin")
     session.run("lint-imports")
     use_pi(session, PI, *NODE_TOOLS)
-    session.run("prettier", "--check", "--print-width=100", BRIDGE, external=True)
+    session.run("prettier", "--check", "--print-width=100", BRIDGE, BRIDGE_TESTS, external=True)
     beside_types = CACHE / "pi" / PI
     shutil.rmtree(beside_types / "bridge", ignore_errors=True)
     shutil.copytree(BRIDGE, beside_types / "bridge")
@@ -182,8 +183,9 @@ def picture(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def generate(session: nox.Session) -> None:
-    """Write each feature's declaration.json again, after a change to what it registers."""
+    """Write the features' declarations and the bridge's types again, from the Python source."""
     install_sources(session)
+    session.run("python", "tools/protocol.py")
     for folder in FEATURES:
         (file,) = Path("packages", folder).glob("src/*/declaration.json")
         declared = session.run("pi-extkit", "declare", folder, file.parent.name, silent=True)

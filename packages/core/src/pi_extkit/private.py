@@ -86,7 +86,7 @@ class PrivateFile:
             try:
                 _lock(file)
                 if not (
-                    text := file.read().decode()
+                    text := file.read().decode(errors="replace")
                 ):  # It was emptied, as it could not be removed.
                     self._adopted.append(file)
                     continue

@@ -12,7 +12,7 @@ let takeOver;
 
 /**
  * @typedef {object} Needs
- * @property {Pick<PromptEditor, "onKey" | "hasFocus" | "follow">} editor
+ * @property {Pick<PromptEditor, "onKey" | "hasFocus" | "follow" | "completing">} editor
  * @property {Screen} screen
  * @property {Listener["safely"]} safely
  * @property {(data: string) => void} take
@@ -24,6 +24,7 @@ export class Channel {
   #waiting = [];
   #holds = 0;
   #ended = false;
+  #stopListening;
   #needs;
 
   /** @param {Needs} needs */
@@ -34,6 +35,14 @@ export class Channel {
       this.#waiting.push(data);
       if (!this.#holds) this.#replay();
     };
+    // While pi changes session, the focus is on a box that drops keys, or on another editor.
+    this.#stopListening = needs.screen.onInputUntilEnded((data) => {
+      if (!this.#holds && !this.#ended) return;
+      const { focused } = needs.screen;
+      if (focused?.handleInput && !(this.#ended && focused.getText)) return;
+      if (!tui.isKeyRelease(data)) this.#waiting.push(data);
+      return { consume: true };
+    });
   }
 
   /** The session's editor is on screen. */
@@ -62,17 +71,11 @@ export class Channel {
   end(quitting) {
     const { screen } = this.#needs;
     this.#ended = true;
-    if (quitting || !screen.interactive) return;
+    if (quitting || !screen.interactive) return this.#stopListening();
     const earlier = takeOver?.() ?? [];
-    const stopListening = screen.onInputUntilEnded((data) => {
-      const { focused } = screen;
-      if (focused?.handleInput && !focused.getText) return; // A dialog.
-      if (!tui.isKeyRelease(data)) this.#waiting.push(data);
-      return { consume: true };
-    });
     const take = () => {
       takeOver = undefined;
-      stopListening();
+      this.#stopListening();
       clearTimeout(timer);
       return [...earlier, ...this.#waiting.splice(0)];
     };
@@ -96,6 +99,8 @@ export class Channel {
       const data = /** @type {string} */ (this.#waiting.shift());
       if (forEditor) take(data);
       else focused.handleInput(data);
+      // The list follows the text a moment later. An Enter would pick from the old one.
+      if (editor.completing && this.#waiting.length) this.hold(new Promise(setImmediate));
     }
     screen.repaintNow();
   }
