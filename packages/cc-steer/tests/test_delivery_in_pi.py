@@ -301,3 +301,22 @@ def test_rpc_steering_stays_with_pi(workspace, model):
         workspace.open_gate()
         assert model.request(2).texts()[-1] == "plain"
         pi.communicate(timeout=30)
+
+
+def test_a_batch_that_is_taken_from_pis_queue_and_entered_again_in_one_burst_is_not_doubled(
+    working, workspace, model
+):
+    send = 'handler: async () => pi.sendUserMessage("theirs", { deliverAs: "steer" })'
+    workspace.load(workspace.javascript("other", f'pi.registerCommand("poke", {{ {send} }});'))
+    pi = working(workspace.gate("second"))
+    pi.command("/poke")
+    pi.submit("mine")
+    pi.see("↳ mine")
+    workspace.open_gate()
+    pi.see("second is waiting")
+    pi.press(Keys.ALT_S, Keys.ALT_UP, Keys.ENTER)  # The first key makes the others wait together.
+    pi.sync()
+    workspace.open_gate("second")
+    pi.see("reply 3")
+    pi.see_idle()
+    assert (model.requests[-1].count("mine"), len(model.requests), pi.draft) == (1, 3, "")

@@ -20,7 +20,7 @@ const INPUT_MS = 10_000;
  * @typedef {object} Needs
  * @property {Pick<ExtensionAPI, "sendMessage">} pi
  * @property {Session} session
- * @property {Pick<PromptEditor, "text" | "found">} editor
+ * @property {Pick<PromptEditor, "watchBriefly" | "found">} editor
  * @property {Listener["safely"]} safely
  * @property {(text: string) => void} returnText
  * @property {() => {working: boolean, tellBusy(): boolean, check(): void}} activity
@@ -142,7 +142,7 @@ export class Delivery {
 
   /** @param {Peer} peer @param {Send} message @param {boolean} late */
   #post(peer, message, late) {
-    const { session, safely, activity, resend } = this.#needs;
+    const { session, editor, safely, activity, resend } = this.#needs;
     const { promise: accepted, resolve: accept } = Promise.withResolvers();
     const parcel = this.#parcels.offer({ peer, message, accepted }, Date.now());
     if (late || this.#ended) return this.#finish(parcel, "missed");
@@ -160,7 +160,10 @@ export class Delivery {
           if (disposition === "handled")
             this.#finish(parcel, "refused", "another extension took the message");
           else parcel.state = disposition;
-          if (disposition === "queued") parcel.queuedText = session.steering.at(-1);
+          if (disposition !== "queued") return;
+          parcel.queuedText = session.steering.at(-1);
+          // A key has emptied pi's queue into the editor before pi could tell us of the message.
+          if (parcel.queuedText === undefined && editor.found) this.#finish(parcel, "withdrawn");
         }),
       });
     activity().tellBusy();
@@ -176,13 +179,16 @@ export class Delivery {
   /** @param {AgentSessionEvent} event */
   #observe(event) {
     const { editor, safely } = this.#needs;
-    if (event.type !== "queue_update" || !editor.found) return;
-    for (const parcel of this.#parcels.in("queued")) {
-      if (event.steering.includes(parcel.queuedText ?? "")) continue;
-      // It has left pi's queue: for the model or, if the draft changes with it, for the editor.
-      const draft = editor.text;
-      queueMicrotask(safely(() => editor.text !== draft && this.#finish(parcel, "withdrawn")));
-    }
+    if (event.type !== "queue_update") return;
+    const left = this.#parcels
+      .in("queued")
+      .filter((one) => !event.steering.includes(one.queuedText ?? ""));
+    // They have left pi's queue: for the model or, if pi now puts them there, for the editor.
+    const withdraw = safely((/** @type {string} */ text) => {
+      for (const one of left)
+        if (text.includes(one.queuedText ?? "")) this.#finish(one, "withdrawn");
+    });
+    if (left.length) editor.watchBriefly(withdraw);
   }
 
   /** @param {Parcel} parcel @param {Receipt["outcome"]} outcome */

@@ -102,6 +102,15 @@ export class PromptEditor {
     this.#editor?.addToHistory?.(text);
   }
 
+  /**
+   * Follow what is put in the editor until the code that runs now has ended.
+   * @param {(text: string) => void} listener
+   */
+  watchBriefly(listener) {
+    if (!this.#editor) return;
+    queueMicrotask(wrap(this.#editor, "setText", (set, text) => (set(text), listener(text))));
+  }
+
   /** Decorate the editor that has the focus, also anew if somebody has replaced its methods. */
   follow() {
     const { focused } = this.#screen;
