@@ -24,9 +24,9 @@ def test_the_tutorials_code_passes_mypy_and_its_own_tests(tmp_path, page):
     assert len(files) == text.count("```python")
     for name, code in files.items():
         (tmp_path / name).write_text(code, encoding="utf-8")
-    extension = next(iter(files))
+    extensions = [name for name in files if not name.startswith("test_")]
     for tool in (
-        ["mypy", "--strict", extension],
+        ["mypy", "--strict", *extensions],
         ["pytest", "-p", "pi_extkit.testing.fixtures", f"--basetemp={tmp_path / 'tmp'}"],
     ):
         done = subprocess.run(
