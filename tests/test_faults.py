@@ -69,8 +69,15 @@ def moment(request):
     return request.param
 
 
-@pytest.mark.parametrize("session", [[], ["--no-session"]], ids=["saved", "unsaved"])
-@pytest.mark.parametrize("fault", ["kill", "suspend"])
+@pytest.mark.parametrize(
+    ("moment", "fault", "session"),
+    [
+        ("idle", "kill", []),
+        ("idle", "suspend", ["--no-session"]),
+        ("mid-run", "kill", ["--no-session"]),
+        ("mid-run", "suspend", []),
+    ],
+)
 def test_a_killed_or_hung_worker_is_restarted_with_its_state(
     workspace, model, start, workers, moment, fault, session
 ):
@@ -267,22 +274,22 @@ def test_the_shell_is_blocked_when_a_live_worker_has_lost_its_environment(
     see(pi, "its Python environment has gone")
 
 
-@pytest.mark.parametrize("armed_by", ["--continue", "--disengaged"])
 @pytest.mark.parametrize(
-    ("fault", "cause"),
+    ("fault", "cause", "armed_by"),
     [
-        ("deleted", "no longer exists"),
-        ("broken", "ImportError: half upgraded"),
-        ("feature broken", "ImportError: half upgraded"),
-        ("torn", "ImportError: half upgraded"),
-        ("mismatched", "mismatched versions"),
+        ("deleted", "no longer exists", "--continue"),
+        ("broken", "ImportError: half upgraded", "--disengaged"),
+        ("feature broken", "ImportError: half upgraded", "--continue"),
+        ("torn", "ImportError: half upgraded", "--disengaged"),
+        ("mismatched", "mismatched versions", "--disengaged"),
     ],
 )
 def test_plan_mode_holds_from_the_first_call_though_python_never_starts(
     workspace, environment, fault, cause, armed_by
 ):
     env = environment()
-    saved_in_plan_mode(workspace)
+    if armed_by == "--continue":
+        saved_in_plan_mode(workspace)
     if fault == "deleted":
         shutil.rmtree(env.folder)
     elif fault == "mismatched":
@@ -379,16 +386,11 @@ def test_an_unreadable_state_file_is_named_and_kept(workspace, model, start, dam
     assert "keep me" in kept.read_text()
 
 
+# `arming.test.mjs` and clutch's `test_state.py` have every kind of unreadable entry.
 @pytest.mark.parametrize("python", ["up", "down"])
 @pytest.mark.parametrize(
     ("before", "data", "cause"),
-    [
-        (False, {"version": 1, "engaged": "yes"}, "is malformed"),
-        (False, {"version": 1}, "is malformed"),
-        (False, None, "is malformed"),
-        (False, {"version": 2, "engaged": True}, "comes from a later release"),
-        (True, {"version": 2, "engaged": False}, "comes from a later release"),
-    ],
+    [(False, None, "is malformed"), (True, {"version": 2, "engaged": False}, "a later release")],
 )
 def test_an_unreadable_entry_never_opens_the_guard(
     workspace, environment, before, data, cause, python

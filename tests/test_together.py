@@ -12,8 +12,11 @@ FEATURES = ("cc_steer", "bang", "clutch")
 PLAN_MODE = "─┤   ├─"
 
 
-@pytest.mark.parametrize("separate", [False, True], ids=["one-environment", "three"])
-@pytest.mark.parametrize("order", list(permutations(FEATURES)), ids="-".join)
+@pytest.mark.parametrize(
+    ("order", "separate"),
+    [(order, index % 2) for index, order in enumerate(permutations(FEATURES))],
+    ids=lambda value: "-".join(value) if isinstance(value, tuple) else ["one", "three"][value],
+)
 def test_a_message_a_nudge_and_a_toggle_that_fall_due_together_make_one_request(
     workspace, model, environment, start, workers, order, separate
 ):

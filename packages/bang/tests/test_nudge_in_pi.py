@@ -33,20 +33,20 @@ def next_request_is_the_users(pi, model):
     return request
 
 
-@pytest.mark.parametrize("code", [0, 1, 127, 139])
-def test_a_command_earns_one_turn_with_its_output_once(workspace, model, code):
+def test_a_command_earns_one_turn_with_its_output_once(workspace, model):
     pi = workspace.start()
-    pi.submit(f"!echo out''put-1; exit {code}")
-    output, nudge = model.request(1).texts()
-    assert model.request(1).count("output-1") == output.count("output-1") == 1
-    assert nudge.startswith(NUDGE)
-    assert (f"code {code}" in nudge) == bool(code)
-    pi.see("reply 1")
-    pi.see_idle()
-    assert pi.screen.count("Output sent to the model") == 1
+    for number, code in enumerate([0, 1, 127, 139], 1):
+        pi.submit(f"!echo out''put-{number}; exit {code}")
+        *_, output, nudge = (request := model.request(number)).texts()
+        assert request.count(f"output-{number}") == output.count(f"output-{number}") == 1
+        assert nudge.startswith(NUDGE)
+        assert (f"code {code}" in nudge) == bool(code)
+        pi.see(f"reply {number}")
+        pi.see_idle()
+        assert pi.screen.partition(f"output-{number}")[2].count("Output sent to the model") == 1
     assert NUDGE not in pi.screen
-    assert [entry["type"] for entry in workspace.entries("bang")] == ["custom_message"]
-    assert next_request_is_the_users(pi, model).count(NUDGE) == 1
+    assert [entry["type"] for entry in workspace.entries("bang")] == ["custom_message"] * 4
+    assert next_request_is_the_users(pi, model).count(NUDGE) == 4
 
 
 def test_large_output_is_in_the_request_twenty_times_out_of_twenty(workspace, model):
@@ -69,10 +69,10 @@ def test_a_double_bang_reaches_no_model(workspace, model):
     assert next_request_is_the_users(pi, model).texts() == ["mine"]
 
 
-@pytest.mark.parametrize("signal", ["HUP", "INT", "KILL", "TERM"])
-def test_a_command_stopped_by_a_signal_earns_nothing(workspace, model, signal):
+def test_a_command_stopped_by_a_signal_earns_nothing(workspace, model):
     pi = workspace.start()
-    run(pi, f"!kill -{signal} $$")
+    for signal in "HUP", "INT", "KILL", "TERM":
+        run(pi, f"!kill -{signal} $$")
     assert next_request_is_the_users(pi, model).count(NUDGE) == 0
 
 

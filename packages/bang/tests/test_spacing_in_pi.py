@@ -1,7 +1,5 @@
 """Auto-space. Each case ends with `x`, which shows the spaces before it."""
 
-import pytest
-
 from pi_extkit.testing import Keys
 
 BANGS = {"legacy": "!", "kitty": "\x1b[49:33;2u", "modifyOtherKeys": "\x1b[27;2;33~"}
@@ -27,11 +25,11 @@ def check(pi, keys, expected):
     pi.see_draft("")
 
 
-@pytest.mark.parametrize("encoding", BANGS)
-def test_a_bang_gets_its_space_in_a_fast_burst(workspace, encoding):
+def test_a_bang_gets_its_space_in_a_fast_burst(workspace):
     pi = workspace.start()
-    for keys, expected in CASES.items():
-        check(pi, keys.replace("!", BANGS[encoding]), expected)
+    for bang in BANGS.values():
+        for keys, expected in CASES.items():
+            check(pi, keys.replace("!", bang), expected)
 
 
 def test_a_pasted_or_escaped_bang_is_untouched(workspace):

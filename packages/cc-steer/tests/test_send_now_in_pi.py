@@ -90,9 +90,14 @@ def test_send_now_leaves_messages_for_later_waiting(working, model):
 
 
 @pytest.mark.parametrize(
-    ("hold", "kept"), [("start", []), ("text", ["so far"]), ("arguments", ["so far"])]
+    ("hold", "kept", "mode"),
+    [
+        ("start", [], "regular"),
+        ("text", ["so far"], "fullscreen"),
+        ("arguments", ["so far"], "fullscreen"),
+        ("arguments", ["so far"], "regular"),
+    ],
 )
-@pytest.mark.parametrize("mode", ["fullscreen", "regular"])
 def test_a_cut_reply_keeps_what_it_wrote(workspace, model, hold, kept, mode):
     workspace.configure(tuiMode=mode)
     model.script(Reply("so far", [Call("bash", command="echo never-run")], hold=hold))

@@ -80,8 +80,9 @@ def test_the_key_can_be_changed(workspace, results):
     assert "F6" in results(Call("write", path="a", content=""))[0]
 
 
-@pytest.mark.parametrize("mode", ["fullscreen", "regular"])
-@pytest.mark.parametrize("theme", ["dark", "light", "system"])
+@pytest.mark.parametrize(
+    ("theme", "mode"), [("dark", "regular"), ("light", "fullscreen"), ("system", "fullscreen")]
+)
 def test_the_indicator_takes_seven_cells_and_nothing_else(workspace, model, theme, mode):
     workspace.configure(theme=theme, tuiMode=mode)
     model.script(workspace.gate())

@@ -56,7 +56,7 @@ def test_install_can_be_repeated_and_uninstall_undoes_it(workspace):
 
 
 def test_it_shows_in_pi_config(workspace):
-    workspace.run("pi-extkit", "install", "hello.py")
+    workspace.load(workspace.project / "hello.py")
     with closing(Terminal(["pi", "config"], cwd=workspace.project, env=workspace.env)) as config:
         config.see("hello.js")
 
@@ -149,7 +149,7 @@ def test_doctor_passes_a_healthy_install_and_names_the_log(workspace):
     ids=["registration", "worker", "setting", "settings file"],
 )
 def test_doctor_says_how_to_fix_each_finding(workspace, damage, finding, fix):
-    workspace.run("pi-extkit", "install", "hello.py")
+    workspace.load(workspace.project / "hello.py")
     damage(workspace)
     done = workspace.run("pi-extkit", "doctor")
     assert done.returncode == 1

@@ -37,11 +37,11 @@ class PiBackend:
     def __init__(
         self, name: str, wire: Wire, view: Callable[[], protocol.View | None], on_error: Report
     ) -> None:
+        """`view` returns the view if it has changed."""
         self.lane = Lane(on_error, self.publish)
         self._name = name
         self._wire = wire
         self._view = view
-        self._published: protocol.View | None = None
         self._viewing = False
         self._stale = threading.Event()
         self._lock = threading.RLock()
@@ -109,10 +109,7 @@ class PiBackend:
             view = self._view()
         finally:
             self._viewing = False
-        if view is None or view == self._published:
-            return []
-        self._published = view
-        return [view]
+        return [view] if view else []
 
 
 def _open_call() -> OpenCall | None:

@@ -78,13 +78,21 @@ def load_setup(target: str) -> Setup:
     return setup
 
 
-def view(running: Running) -> View:
-    return View(
-        listen=running.listening(),
-        bindings=[Trigger.model_validate(vars(binding)) for binding in running.bindings()],
-        rows=running.rows(),
-        badges=running.badges(),
-    )
+class Viewer:
+    """Follows an extension's view. Most handlers leave it as it was."""
+
+    def __init__(self, running: Running) -> None:
+        self._running = running
+        self._last: object = None
+
+    def changed(self) -> View | None:
+        running = self._running
+        now = running.listening(), running.bindings(), running.rows(), running.badges()
+        if now == self._last:
+            return None
+        self._last = listen, bindings, rows, badges = now
+        triggers = [Trigger.model_validate(vars(binding)) for binding in bindings]
+        return View(listen=listen, bindings=triggers, rows=rows, badges=badges)
 
 
 class _NoSession:
@@ -102,7 +110,8 @@ def declare(name: str, target: str) -> Declaration:
     """Set an extension up outside any session, and describe it."""
     host = cast("Host", _NoSession())
     running = Running(name, load_setup(target), host, None, Lane(_raise), _raise)
-    api = running.api
+    api, view = running.api, Viewer(running).changed()
+    assert view
     return Declaration(
         protocol=FORMAT,
         name=name,
@@ -136,5 +145,5 @@ def declare(name: str, target: str) -> Declaration:
             )
             for guard in api.guards
         ],
-        view=view(running),
+        view=view,
     )

@@ -5,7 +5,8 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, GetPydanticSchema
+from pydantic_core import core_schema
 
 from pi_extkit import backend
 from pi_extkit.editor import Badge, Row
@@ -57,6 +58,8 @@ class Draft(Value):
 
 Effect = backend.Effect | View | ChangeDraft
 Query = backend.Query | Draft
+# These were validated as they were made. Doing so again in each envelope costs time and memory.
+_Valid = GetPydanticSchema(lambda *_: core_schema.any_schema())
 
 
 # Calls
@@ -179,7 +182,7 @@ class Effects(Value):
     type: Literal["effects"] = "effects"
     extension: str
     call: int | None
-    effects: list[Effect]
+    effects: Annotated[list[Effect], _Valid]
 
 
 class Question(Value):
@@ -187,7 +190,7 @@ class Question(Value):
     id: int
     extension: str
     call: int | None
-    question: Query | backend.Dialog
+    question: Annotated[Query | backend.Dialog, _Valid]
 
 
 class Result(Value):
@@ -198,7 +201,7 @@ class Result(Value):
     outcome: Outcome
     answer: Any
     """If it failed, the extension cannot go on, and this is the cause."""
-    effects: list[Effect]
+    effects: Annotated[list[Effect], _Valid]
 
 
 ToBridge = Status | Effects | Question | Result

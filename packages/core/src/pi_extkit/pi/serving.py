@@ -14,7 +14,7 @@ from pi_extkit.hosting import BackedHost
 from pi_extkit.jobs import Cancelled
 from pi_extkit.pi import log, protocol
 from pi_extkit.pi.adapter import OpenCall, PiBackend
-from pi_extkit.pi.declaration import load_setup, view
+from pi_extkit.pi.declaration import Viewer, load_setup
 from pi_extkit.pi.wire import Wire
 from pi_extkit.private import NoFile, PrivateFile
 
@@ -28,10 +28,11 @@ class Served:
         self._log = partial(log.record, log_file, name)
         self._reported: set[str] = set()
         self._running: Running | None = None
+        self._viewer: Viewer | None = None
         self._failure: str | None = None
         self._calls: dict[int, OpenCall] = {}
         self._admitting = threading.Lock()
-        self._backend = PiBackend(name, wire, self._view, self._report)
+        self._backend = PiBackend(name, wire, self._changed_view, self._report)
         self._lane = self._backend.lane
         self._private: PrivateFile | NoFile = NoFile()
         if start.session_file and start.private_file:
@@ -129,7 +130,7 @@ class Served:
             setup = load_setup(start.target)
         running = Running(self._name, setup, self._host, start.settings, self._lane, self._report)
         with self._admitting:
-            self._running = running
+            self._running, self._viewer = running, Viewer(running)
             # What arrived meanwhile must not wait for `session_start` if nobody handles it.
             for other in [other for other in self._calls.values() if other is not call]:
                 if self._classify(other):
@@ -155,9 +156,9 @@ class Served:
             )
         return used
 
-    def _view(self) -> protocol.View | None:
+    def _changed_view(self) -> protocol.View | None:
         try:
-            return view(self._running) if self._running and not self._host.ended else None
+            return self._viewer.changed() if self._viewer and not self._host.ended else None
         except Exception as error:
             self._report("its editor wrapper", error)
             return None

@@ -122,7 +122,7 @@ class FakeHost(BackedHost):
         """Submit a message. One that the extension does not take goes straight to the model."""
         typed = events.UserInput(text=text, later=later, images=tuple(images), labels=self.labels)
         if not (self.busy and self.emit(typed)):
-            self._arrive(Sent(text, images=typed.images, labels=typed.labels))
+            self.arrive(Sent(text, images=typed.images, labels=typed.labels))
 
     def command(self, line: str) -> None:
         name, _, arguments = line.removeprefix("/").partition(" ")
@@ -151,7 +151,7 @@ class FakeHost(BackedHost):
         flight, self.in_flight = self.in_flight, []
         for sent in flight:
             if outcome == "delivered":
-                self._arrive(sent)
+                self.arrive(sent)
             elif outcome == "withdrawn":
                 self.return_text(sent.text)
             receipt = {"ids": sent.ids, "outcome": outcome, "reason": reason}
@@ -204,7 +204,8 @@ class FakeHost(BackedHost):
             self.draft = editor.replacement
         return used
 
-    def _arrive(self, sent: Sent) -> None:
+    def arrive(self, sent: Sent) -> None:
+        """Have a message enter the conversation."""
         self.busy = True
         if sent.labels:
             self.emit(events.LabelledMessage(labels=sent.labels))

@@ -162,7 +162,7 @@ class Workspace:
 
     def gate(self, name: str = "gate") -> Call:
         """Return a shell call that prints `<name> is waiting` and runs until `open_gate`."""
-        wait = f'while [ ! -e "$HOME/{name}" ] && kill -0 $PPID; do sleep 0.01; done'
+        wait = f'while [ ! -e "$HOME/{name}" ] && kill -0 $PPID; do sleep 0.03; done'
         return Call("bash", command=f"echo {name} is' 'waiting; {wait}")
 
     def open_gate(self, name: str = "gate") -> None:

@@ -149,6 +149,7 @@ export function compose(pi, ctx, reason) {
   pi.on("session_shutdown", async ({ reason }) => {
     ending = true;
     channel.end(reason === "quit");
+    if (reason !== "quit") painter.pauseForSwitch();
     for (const part of [conversation?.delivery, conversation?.activity, drafts, guards, lifecycle])
       part?.end();
     await roster.end(reason !== "reload" && reason !== "quit");

@@ -128,7 +128,7 @@ export class Dialogs {
 
   /** @param {string} data */
   #onInput(data) {
-    if (tui.isKeyRelease(data)) return;
+    if (data.length > 1 && tui.isKeyRelease(data)) return;
     const now = performance.now();
     if (this.hasFocus) {
       const kind = kindOfKey(data);

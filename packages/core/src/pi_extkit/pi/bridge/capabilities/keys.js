@@ -19,7 +19,7 @@ const SNAPSHOT_CHARS = 4096;
  * @typedef {object} Needs
  * @property {ExtensionAPI} pi
  * @property {PromptEditor} editor
- * @property {Pick<Roster, "peers" | "starting" | "start" | "wake" | "settled">} roster
+ * @property {Pick<Roster, "peers" | "starting" | "start" | "wake" | "holdsPrompts" | "settled">} roster
  * @property {Listener["safely"]} safely
  * @property {{hold(promise: Promise<unknown>): void, retry(data: string, promise: Promise<unknown>): void}} channel
  * @property {() => boolean} busy
@@ -40,7 +40,7 @@ export class Keys {
 
   /** @param {string} data */
   take(data) {
-    if (tui.isKeyRepeat(data) || tui.isKeyRelease(data)) {
+    if (data.length > 1 && (tui.isKeyRepeat(data) || tui.isKeyRelease(data))) {
       if (!this.#used || this.#used !== tui.parseKey(data)) this.#pass(data, false);
       return;
     }
@@ -68,8 +68,9 @@ export class Keys {
   /** What has to happen before this key can mean anything. @param {string} data */
   #prerequisite(data) {
     const { pi, editor, roster } = this.#needs;
-    if (isKey(data, "@submit") || isKey(data, "@follow-up")) {
-      // A prompt waits for the keys and commands before it. pi's own commands need nothing of ours.
+    // A prompt waits for the keys and commands before it. pi's own commands need nothing of ours.
+    const behind = roster.starting || roster.holdsPrompts;
+    if (behind && (isKey(data, "@submit") || isKey(data, "@follow-up"))) {
       const settled = roster.settled();
       if (settled && kindOf(pi, editor.shown.trim()) !== "built-in") return settled;
     }

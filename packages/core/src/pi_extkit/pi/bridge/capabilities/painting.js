@@ -10,6 +10,9 @@ import { keysOf } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
 const PAUSE_MS = 10;
+const SWITCH_MS = 100;
+/** Ends the pause that the last session began as it ended. @type {(() => void) | undefined} */
+let switched;
 /** @type {Record<string, string>} */
 const KEY_NAMES = { up: "↑", escape: "esc" };
 
@@ -51,6 +54,7 @@ export class Painter {
   constructor(needs) {
     this.#needs = needs;
     const { editor, screen, safely } = needs;
+    if (switched) setImmediate(switched);
     const { promise, resolve } = Promise.withResolvers();
     /** Resolves once the session's editor has been drawn. */
     this.shown = promise;
@@ -103,6 +107,18 @@ export class Painter {
     within(PAUSE_MS, answered()).then(() => {
       this.#answers = [];
       resume();
+    });
+  }
+
+  /** Draw nothing while pi changes session, if it is quick. The old transcript is stale. */
+  pauseForSwitch() {
+    const { screen } = this.#needs;
+    if (!screen.interactive) return;
+    const resume = screen.skipFrames();
+    within(SWITCH_MS, new Promise((resolve) => (switched = () => resolve(true)))).then(() => {
+      switched = undefined;
+      resume();
+      screen.repaintNow();
     });
   }
 

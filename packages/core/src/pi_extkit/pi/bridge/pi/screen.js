@@ -4,6 +4,8 @@
 import { wrap } from "./patch.js";
 
 const NAME = "pi-extkit";
+/** Pauses in drawing can overlap, also those of two sessions. @type {WeakMap<object, {count: number, draw: unknown, skipped: boolean}>} */
+const pauses = new WeakMap();
 
 export class Screen {
   /** pi's TUI, with the members that its interface leaves out. None outside the terminal. @type {any} */
@@ -93,13 +95,15 @@ export class Screen {
   /** Skip pi's frames until the returned function is called. Without the method, pi draws them. */
   skipFrames() {
     const renderer = this.#ui?.valueOf();
-    const draw = renderer?.renderFrame;
-    if (!draw) return () => {};
-    let skipped = false;
-    renderer.renderFrame = () => (skipped = true);
+    if (!renderer?.renderFrame) return () => {};
+    const pause = pauses.get(renderer) ?? { count: 0, draw: renderer.renderFrame, skipped: false };
+    pauses.set(renderer, pause);
+    if (!pause.count++) renderer.renderFrame = () => (pause.skipped = true);
     return () => {
-      renderer.renderFrame = draw;
-      if (skipped) this.requestRender();
+      if (--pause.count) return;
+      pauses.delete(renderer);
+      renderer.renderFrame = pause.draw;
+      if (pause.skipped) this.requestRender();
     };
   }
 
