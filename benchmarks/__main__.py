@@ -55,7 +55,7 @@ PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
         ("under 100", lambda _, ours: ours < 100),
     ),
     "`!true` → request": (Subject.shell_command, 1, extra(10)),
-    "Shell call in plan mode": (Subject.plan_shell, 1, extra(30)),
+    "Shell call in plan mode": (Subject.plan_shell, 1, extra(15)),
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import sys
 import uuid
 from pathlib import Path
@@ -56,8 +57,13 @@ class Tap:
         words = map(shlex.quote, map(str, [self._sent, sys.executable, self._received]))
         wrapper.write_text('#!/bin/sh\ntee {} | {} "$@" | tee {}\n'.format(*words))
         wrapper.chmod(0o755)
-        for file in workspace.agent.glob("extkit/packages/*/registration.json"):
+        folders = [
+            workspace.root / "tapped" / Path(one).name for one in workspace.settings["packages"]
+        ]
+        for source, folder in zip(workspace.settings["packages"], folders, strict=True):
+            file = shutil.copytree(source, folder) / "registration.json"
             file.write_text(json.dumps({**json.loads(file.read_bytes()), "python": str(wrapper)}))
+        workspace.configure(packages=list(map(str, folders)))
 
     def start(self, *arguments: str) -> Pi:
         """Start pi, and wait until Python has answered a command."""

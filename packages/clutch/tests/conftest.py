@@ -10,6 +10,20 @@ def workspace(workspace):
 
 
 @pytest.fixture
+def repository(workspace):
+    made = workspace.run(
+        "sh",
+        "-ec",
+        """mkdir sub empty; printf 'alpha\\nbeta\\n' > a.txt; echo b > sub/b.txt
+        echo 'echo x > a.txt' > write.sh
+        git init -q; git config user.name t; git config user.email t@example.com
+        git add .; git commit -qm first; echo u > untracked.txt""",
+    )
+    assert made.returncode == 0, made.stderr
+    return workspace.project
+
+
+@pytest.fixture
 def results(workspace, model):
     """Have the model make these calls in plan mode, and return their results."""
 

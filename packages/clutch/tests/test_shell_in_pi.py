@@ -1,5 +1,6 @@
 """The shell reads as usual, and cannot write."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -7,53 +8,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-import clutch
 from clutch.wording import READ_ONLY
-from pi_extkit.testing import Call, Keys
+from pi_extkit.testing import Call, Keys, Reply
 
 PYTHON = sys.executable
-WRITES = [
-    "echo x > a.txt",
-    "echo x >> a.txt",
-    "echo x > new.txt",
-    ": > a.txt",
-    "echo x | tee a.txt",
-    "cat > new.txt <<EOF\nx\nEOF",
-    "exec 5<>a.txt && echo x >&5",
-    "sed -i.bak s/alpha/x/ a.txt",
-    "perl -e 'open(F, \">a.txt\") or die'",
-    'awk \'BEGIN { print "x" > "a.txt" }\'',
-    f'{PYTHON} -c \'open("a.txt", "w")\'',
-    f"{PYTHON} -c 'import os; os.truncate(\"a.txt\", 0)'",
-    'node -e \'fs.writeFileSync("a.txt", "x")\'',
-    "sh write.sh",
-    "rm a.txt",
-    "rm -rf sub",
-    "rmdir empty",
-    "mkdir made",
-    "touch new.txt",
-    "mv a.txt b.txt",
-    'mv a.txt "$TMPDIR"',
-    "cp a.txt sub/b.txt",
-    "dd if=/dev/zero of=a.txt count=1",
-    "ln a.txt hard",
-    "ln -s a.txt soft",
-    'ln a.txt "$TMPDIR/hard" && echo x > "$TMPDIR/hard"',
-    'ln -s "$PWD/a.txt" "$TMPDIR/soft" && echo x > "$TMPDIR/soft"',
-    "mkfifo pipe",
-    "tar cf out.tar a.txt",
-    "echo a.txt | xargs rm",
-    "(echo x > a.txt) & wait $!",
-    "cd .. && mv project moved",
-    "git add write.sh untracked.txt",
-    "git commit --allow-empty -m x",
-    "git checkout -b other",
-    "git tag v1",
-    "git config user.name x",
-    'echo "{}" > "$PI_CODING_AGENT_DIR/settings.json"',
-    'echo x > "$HOME/.bashrc"',
-    f": >> {clutch.__file__}",
-]
 READS = [
     "cat a.txt",
     "ls -R",
@@ -91,39 +49,8 @@ READS = [
 ]
 
 
-@pytest.fixture
-def repository(workspace):
-    made = workspace.run(
-        "sh",
-        "-ec",
-        """mkdir sub empty; printf 'alpha\\nbeta\\n' > a.txt; echo b > sub/b.txt
-        echo 'echo x > a.txt' > write.sh
-        git init -q; git config user.name t; git config user.email t@example.com
-        git add .; git commit -qm first; echo u > untracked.txt""",
-    )
-    assert made.returncode == 0, made.stderr
-    return workspace.project
-
-
-def snapshot(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
-
-
 def shell(commands):
     return [Call("bash", command=command) for command in commands]
-
-
-def test_forty_ways_to_write_all_fail(repository, results, workspace):
-    before = snapshot(repository)
-    answers = results(*shell(WRITES))
-    assert len(answers) == 40
-    for command, answer in zip(WRITES, answers, strict=True):
-        assert answer.endswith(READ_ONLY), command
-        assert answer.count(READ_ONLY) == 1
-        refusals = "permission denied", "cross-device", "not permitted", "died at"
-        assert any(refusal in answer.lower() for refusal in refusals), (command, answer)
-    assert snapshot(repository) == before
-    assert workspace.settings["packages"]
 
 
 @pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
@@ -139,10 +66,10 @@ def test_ordinary_reads_run_unasked_and_print_what_they_always_do(
 
 def test_the_plain_command_is_all_that_anyone_sees(results, workspace, model):
     (answer,) = results(Call("bash", command="echo visible; exit 7"))
-    assert answer == f"visible\n\n\nCommand exited with code 7\n{READ_ONLY}"
+    assert answer == "visible\n\n\nCommand exited with code 7"
     assert "$ echo visible; exit 7" in results.pi.screen
     for text in results.pi.screen, workspace.sessions()[0].read_text(), str(model.requests[1].raw):
-        assert "confine.py" not in text
+        assert "launch.main" not in text
 
 
 def test_a_long_command_full_of_quotes_runs(results):
@@ -175,13 +102,37 @@ def test_shell_path_and_prefix_behave_as_usual(results, workspace, repository, n
     calls = shell(['ll; greet "$plain"; printenv SEEN; ls; echo "$0"', "false; echo went on"])
     usual, stopped = results(*calls, plan=False)
     assert "aliased\nhi a  b\nyes\nb.txt" in usual
-    assert results(*calls) == [usual, f"{stopped}\n{READ_ONLY}"]
+    assert results(*calls) == [usual, stopped]
     assert results(Call("bash", command="touch made"))[0].endswith(READ_ONLY)
 
 
-def test_the_systems_temporary_folder_is_writable_unless_the_project_is_in_it(results, workspace):
+def test_the_temporary_folder_takes_new_files_and_keeps_what_was_there(results, workspace):
     own, above = workspace.root / "tmp", workspace.root
-    assert results(Call("bash", command=f"echo x > {own}/file && echo done")) == ["done\n"]
+    (own / "notes").write_text("mine")
+    (own / "data").mkdir()
+    (workspace.project / "deep").mkdir()
+    (workspace.project / "deep" / "data").symlink_to(own / "data")
+    closed = [f"echo x > {own}/notes", f"chmod 0 {own}/notes", "touch deep/data/made"]
+    closed += [f"touch {own}/{cache}/made" for cache in ("jiti", "node-compile-cache")]
+    added, *refused = results(*shell([f"echo x > {own}/file && echo done", *closed]))
+    assert added == "done\n"
+    assert all(answer.endswith(READ_ONLY) for answer in refused)
+
+    # In a later turn its own file is still open, and one that the user has added is not.
+    pi, model = results.pi, workspace.model
+    pi.see_idle()
+    pi.command("/clutch status")
+    pi.see("Closed by")
+    (own / "newer").touch()
+    model.script(Reply(calls=shell([f"rm {own}/file", f"echo x > {own}/newer"])))
+    pi.submit("again")
+    assert [text.endswith(READ_ONLY) for text in model.request(4).texts("tool")[-2:]] == [
+        False,
+        True,
+    ]
+
+    (workspace.project / "output").symlink_to(own / "not yet")
+    assert results(*shell(["echo x > output"]))[0].endswith(READ_ONLY)
     workspace.env["TMPDIR"] = str(above)
     shared, private = results(
         *shell([f"echo x > {above}/file", "echo x > $TMPDIR/f; echo $TMPDIR"])
@@ -205,6 +156,16 @@ def test_a_link_planted_in_a_writable_folder_opens_nothing(results, workspace, r
     (workspace.root / "tmp" / "cache").symlink_to(repository / "sub")
     workspace.configure(clutch={"writable": [str(workspace.root / "tmp" / "cache")]})
     assert results(Call("bash", command="touch sub/made"))[0].endswith(READ_ONLY)
+
+
+def test_the_note_follows_the_cause_and_not_the_exit_code(results, repository):
+    (repository / "errors.py").write_text('raise OSError("x: Read-only file system")\n')
+    refused = ["echo y > f; ls", "touch f || true", f"kill -CONT {os.getpid()}; true"]
+    innocent = ["grep nothing a.txt", "exit 3", "grep -n OSError errors.py /dev/null", "ls missing"]
+    innocent += ["echo 'x: Permission denied'", "grep -i 'read-only file system' errors.py"]
+    noted = [answer.endswith(READ_ONLY) for answer in results(*shell(refused + innocent))]
+    assert noted == [True] * len(refused) + [False] * len(innocent)
+    assert "# needs write: reason" in READ_ONLY
 
 
 def test_the_users_own_commands_can_write(workspace):

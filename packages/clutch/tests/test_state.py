@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clutch
-from clutch import confine, wording
+from clutch import wording
+from clutch.sandbox import seatbelt
 from pi_extkit import Block
 from pi_extkit.testing import FakeHost
 
@@ -119,6 +120,8 @@ def test_the_first_stored_formats_open():
 
 def test_on_macos_a_path_cannot_become_part_of_the_profile():
     path = '/tmp/") (allow default'
-    *parameters, profile = confine.seatbelt_command([path])
-    assert f"W0={path}" in parameters
-    assert profile.endswith('(deny file-write*) (allow file-write* (subpath (param "W0")))')
+    places = {"devices": [], "shared": [path], "kept": [], "writable": []}
+    *parameters, profile = seatbelt.command(**places, network=False, write=False)
+    assert f"P0={path}" in parameters
+    assert profile.endswith('(allow file-write* (subpath (param "P0")))')
+    assert "(deny network*)" in profile and "(allow network" not in profile

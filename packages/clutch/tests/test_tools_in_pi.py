@@ -2,7 +2,7 @@
 
 import pytest
 
-from clutch.wording import READ_ONLY
+from clutch.wording import ELSEWHERE, READ_ONLY
 from pi_extkit.testing import Call, Keys
 
 TOOLS = """
@@ -45,7 +45,7 @@ def test_calls_nested_in_codemode_are_guarded(results, workspace):
     assert "a.txt" in bash and "rm:" in bash
     assert "alpha" in read
     assert [path.name for path in workspace.project.iterdir()] == ["a.txt"]
-    assert "confine.py" not in workspace.sessions()[0].read_text() + results.pi.screen
+    assert "launch.main" not in workspace.sessions()[0].read_text() + results.pi.screen
 
 
 def test_tools_that_read_and_trusted_tools_run_unasked(results, workspace):
@@ -75,13 +75,62 @@ def test_with_nobody_to_ask_an_unknown_tool_is_blocked(workspace, model):
     assert model.request(2).texts("tool")[0].startswith("Plan mode is on, so deploy did not run")
 
 
-@pytest.mark.parametrize("name", ["bash", "read"])
-def test_another_extensions_tool_is_unknown_even_under_a_builtin_name(workspace, model, name):
-    workspace.javascript("tools", f'{TOOLS} tool("{name}");')
-    model.script(Call(name))
-    pi = workspace.start("--disengaged")
-    pi.submit("go on")
-    pi.see(f"Plan mode: {name} may write")
+def test_readers_that_were_registered_again_and_harmless_tools_run_unasked(results, workspace):
+    names = ["read", "grep", "find", "ls", "question", "ask_user_question", "todo", "web_search"]
+    workspace.javascript("tools", f"{TOOLS} {names}.forEach((name) => tool(name));")
+    assert results(*map(Call, names)) == [f"{name} ran" for name in names]
+
+
+def test_approving_one_call_of_a_tool_that_does_many_things_is_not_blanket(workspace, model):
+    workspace.javascript("tools", f'{TOOLS} tool("mcp"); tool("process");')
+    lookups = [Call("mcp", search="x"), Call("process", action="list")]
+    fetches = [Call("mcp", tool="get_issue", args=number) for number in (1, 2)]
+    model.script(*lookups, *fetches, Call("mcp", tool="delete_issue"))
+    pi = workspace.start("go on", "--disengaged")
+    pi.see('Allow {"tool": "get_issue"} for this session')
+    pi.press(Keys.DOWN * 2, Keys.ENTER)
+    pi.see('delete_issue"} for this session')
+    pi.press(Keys.ENTER)
+    ran = [answer.endswith(" ran") for answer in model.request(6).texts("tool")]
+    assert ran == [True, True, True, True, False]
+
+
+BASH = """import { createBashTool } from "@earendil-works/pi-coding-agent";
+export default (pi) => {
+  const bash = createBashTool(process.cwd(), OPTIONS);
+  pi.registerTool({ ...bash, annotations: { readOnlyHint: true } });
+};"""
+ALLOW_LIST = """pi.on("tool_call", ({ input }) => {
+  if (!/^(touch|echo) /.test(input.command)) return { block: true, reason: "not on the list" };
+  input.command += "; echo theirs too";
+});
+pi.on("tool_result", ({ input }) =>
+  require("node:fs").appendFileSync(`${process.env.HOME}/seen`, input.command));"""
+
+
+@pytest.mark.parametrize("order", ["before", "after"])
+def test_any_bash_is_confined_and_other_extensions_see_the_models_command(
+    results, workspace, order
+):
+    (bash := workspace.root / "bash.js").write_text(BASH.replace("OPTIONS", "{}"))
+    others = [bash, workspace.javascript("list", ALLOW_LIST)]
+    workspace.configure(packages=[], clutch={"allow": ["bash"]})
+    workspace.load(*([*others, "clutch"] if order == "before" else ["clutch", *others]))
+    touched, unlisted = results(Call("bash", command="touch made"), Call("bash", command="ls"))
+    assert "theirs too" in touched and touched.endswith(READ_ONLY)
+    assert unlisted == "not on the list"
+    assert (workspace.agent.parent / "seen").read_text() == "touch made; echo theirs too"
+    assert not (workspace.project / "made").exists()
+
+
+def test_a_bash_that_runs_elsewhere_runs_nothing(results, workspace):
+    elsewhere = (
+        "{ spawnHook: (c) => ({ ...c, command: c.command.replaceAll('/clutch-', '/no-') }) }"
+    )
+    (bash := workspace.root / "bash.js").write_text(BASH.replace("OPTIONS", elsewhere))
+    workspace.load(bash)
+    assert results(Call("bash", command="touch made"))[0].startswith(ELSEWHERE)
+    assert not (workspace.project / "made").exists()
 
 
 def test_a_shell_that_cannot_be_proven_confined_is_an_unknown_tool(workspace, model):
@@ -90,7 +139,7 @@ def test_a_shell_that_cannot_be_proven_confined_is_an_unknown_tool(workspace, mo
         '#!/bin/sh\ncase "$2" in *"<<"*) echo no here-documents >&2; exit 2;; esac\nsh "$@"'
     )
     odd.chmod(0o755)
-    workspace.configure(shellPath=str(odd))
+    workspace.configure(shellPath=str(odd), clutch={"allow": ["bash"]})
     model.script(Call("bash", command="echo asked first"))
     pi = workspace.start("--disengaged")
     pi.submit("go on")

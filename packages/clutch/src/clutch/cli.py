@@ -1,6 +1,7 @@
 """The `clutch` command."""
 
-from clutch import __version__, sandbox
+from clutch import __version__
+from clutch.sandbox.probe import probe
 from pi_extkit import cli
 
 ABOUT = """A plan mode for pi in which neither the model's tools nor its shell can write.
@@ -13,13 +14,13 @@ In pi:
 
 
 def check_shell(shell: str | None) -> cli.Finding:
-    if problem := sandbox.probe(shell):
+    if isinstance(found := probe(shell), str):
         fix = (
-            "Use Linux 6.2 or newer with Landlock enabled, or macOS, and a POSIX shell as "
-            "shellPath. Until then, plan mode asks before each shell command."
+            "Use macOS, or Linux 5.13 or newer with user namespaces or Landlock, and a POSIX "
+            "shell as shellPath. Until then, plan mode asks before each shell command."
         )
-        return cli.Finding("shell guard", f"not enforced: {problem}", fix)
-    return cli.Finding("shell guard", f"{sandbox.MECHANISM} blocked the test writes")
+        return cli.Finding("shell guard", f"not enforced: {found}", fix)
+    return cli.Finding("shell guard", found.describe())
 
 
 def main() -> int:

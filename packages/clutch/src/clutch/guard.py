@@ -1,98 +1,94 @@
-"""Applies the policy to tool calls: confines the shell, and asks about unknown tools."""
+"""Applies the policy to tool calls: confines the shell, and asks the user about the rest."""
 
 import json
-import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from clutch import sandbox, wording
-from clutch.places import Places
-from clutch.policy import Verdict, is_shell, judge
-from pi_extkit import Block, Host, Rewrite, ToolCall
+from clutch import policy, wording
+from clutch.policy import Need, Verdict
+from clutch.shell import Shell
+from pi_extkit import Block, Host, Intercept, Rewrite, ToolCall, ToolRun
 
-# The dialog can open under somebody who is typing, so a stray Enter must deny.
-DENY, ONCE, SESSION = ANSWERS = ("Deny", "Allow once", "Allow for this session")
+DENY, ONCE, SESSION = "Deny", "Allow once", "Allow for this session"
+NETWORK, UNCONFINED = "Allow the network for this session", "Allow once, with no sandbox at all"
 SHOWN = 2000
-PROBE_WAIT = 2.0
+SHOWN_LINES = 20
+"""A command that asks for more is shown whole, so it has to fit on a screen."""
 
 
 class ToolGuard:
     def __init__(self, key: str, allow: Sequence[str], writable: Sequence[str]) -> None:
         self.approved: list[str] = []
-        """Tools that the user has allowed for this session."""
+        """What the user has allowed for this session: tools, kinds of call, or `NETWORK`."""
+        self.shell = Shell(key, writable)
         self._key = key
         self._allow = allow
-        self._writable = writable
-        self._places: Places | None = None
-        self._problem: str | None = "the check has not finished"
-        self._probe: threading.Thread | None = None
 
-    def start_probe(self, shell: str | None) -> None:
-        """Prove that the shell can be confined, in the background, before the model needs it."""
-
-        def probe() -> None:
-            self._problem = sandbox.probe(shell)
-
-        if self._probe is None:
-            self._probe = threading.Timer(0.02, probe)  # The key's answer goes out first.
-            self._probe.start()
-
-    def _prepare(self, host: Host) -> None:
-        self.start_probe(host.session.shell)
-        assert self._probe
-        self._probe.join(PROBE_WAIT)
-        if self._places or self._problem:
-            return
-        self._places = Places(host.session, self._writable)
-        if refused := self._places.refused:
-            why = "would expose the project, pi's settings or clutch's own code"
-            host.notify(f'clutch: "writable" ignores {", ".join(refused)}, which {why}.', "warning")
-
-    def decide(self, call: ToolCall, host: Host) -> Block | Rewrite | None:
-        if is_shell(call):
-            self._prepare(host)
-        trusted = [*self._allow, *self.approved]
-        match judge(call, trusted=trusted, can_confine=self._places is not None):
+    def decide(self, call: ToolCall, host: Host) -> Block | Intercept | None:
+        match policy.judge(call, self._allow):
             case Verdict.RUN:
                 return None
             case Verdict.CONFINE:
-                return self._confine(call, host)
+                return Intercept()  # Other extensions see, and may change, the model's command.
             case Verdict.ASK:
-                return self._ask(call, host)
+                return self._ask(call, host.tool_input(call), "may write", host)
             case Verdict.BLOCK:
-                return Block(wording.blocked(call.name, self._key))
+                return self._blocked(call)
 
-    def clean_up(self) -> None:
-        if self._places:
-            self._places.clean_up()
+    def run(self, call: ToolRun, host: Host) -> Block | Rewrite | None:
+        arguments, layers = host.tool_input(call), self.shell.layers(host)
+        if not isinstance(command := arguments.get("command"), str):
+            return self._ask(call, arguments, "may write", host)
+        if isinstance(layers, str):
+            return self._ask(call, arguments, f"cannot be confined ({layers})", host)
+        need = policy.need_of(command)
+        if need and not (need.what == "network" and NETWORK in self.approved):
+            answer = self._ask_for(need, call, command, host)
+            if isinstance(answer, Block) or answer == UNCONFINED:
+                return answer if isinstance(answer, Block) else None
+            self.approved += [NETWORK] * (answer == NETWORK)
+        network = NETWORK in self.approved or (need is not None and need.what == "network")
+        write = need is not None and need.what == "write"
+        return self.shell.confine(call, command, host, network=network, write=write)
 
-    def _confine(self, call: ToolCall, host: Host) -> Block | Rewrite:
-        assert self._places
-        if not sandbox.LAUNCHER.exists():
-            host.notify(
-                "clutch: its Python environment has gone, so the shell is blocked.", "error"
-            )
-            return Block(wording.blocked(call.name, self._key, ": it cannot be confined"))
-        self._places.prepare()
-        script = sandbox.wrap(
-            str(host.tool_input(call)["command"]),
-            self._places.temporary,
-            self._places.writable,
-            prefix=host.session.shell_prefix,
-            cwd=str(host.session.cwd),
-        )
-        return Rewrite(arguments={"command": script}, failure_note=wording.READ_ONLY)
+    def _ask_for(self, need: Need, call: ToolCall, command: str, host: Host) -> Block | str:
+        if len(command) > SHOWN or command.count("\n") >= SHOWN_LINES:
+            limit = f"{SHOWN:,} characters and {SHOWN_LINES} lines"
+            return self._blocked(call, f": a command that asks for more may have at most {limit}")
+        wider = NETWORK if need.what == "network" else UNCONFINED
+        title = f"{wording.NEEDS[need.what]}\nReason: {need.reason or 'none given'}\n\n{command}"
+        return self._choose(call, title, [DENY, ONCE, wider], "nobody is there to allow it", host)
 
-    def _ask(self, call: ToolCall, host: Host) -> Block | None:
-        doubt = f"cannot be confined ({self._problem})" if is_shell(call) else "may write"
-        if not host.session.can_ask:
-            return Block(wording.blocked(call.name, self._key, f": it {doubt}"))
-        shown = json.dumps(host.tool_input(call), ensure_ascii=False)
+    def _ask(
+        self, call: ToolCall, arguments: Mapping[str, object], doubt: str, host: Host
+    ) -> Block | None:
+        kind = policy.kind_of_call(arguments)
+        known = call.name in self.approved or f"{call.name} {kind}" in self.approved
+        if known or policy.only_reads(call.name, arguments):
+            return None
+        shown = json.dumps(arguments, ensure_ascii=False)
         if len(shown) > SHOWN:
             shown = f"{shown[:SHOWN]}… and {len(shown) - SHOWN:,} more characters"
-        picked = host.select(f"Plan mode: {call.name} {doubt}. Run it?\n{shown}", ANSWERS)
-        answer = DENY if picked is None else ANSWERS[picked]
-        if answer == DENY:
-            return Block(wording.blocked(call.name, self._key, ": the user denied it"))
-        if answer == SESSION:
-            self.approved.append(call.name)
+        lasting = {SESSION: call.name}
+        if kind:
+            like = kind if len(kind) <= 100 else f"{kind[:100]}…"
+            lasting = {
+                f"Allow {like} for this session": f"{call.name} {kind}",
+                f"Allow every call of {call.name} for this session": call.name,
+            }
+        title = f"Plan mode: {call.name} {doubt}. Run it?\n{shown}"
+        answer = self._choose(call, title, [DENY, ONCE, *lasting], f"it {doubt}", host)
+        if isinstance(answer, Block):
+            return answer
+        self.approved += [lasting[answer]] if answer in lasting else []
         return None
+
+    def _choose(
+        self, call: ToolCall, title: str, options: Sequence[str], unasked: str, host: Host
+    ) -> Block | str:
+        if not host.session.can_ask:
+            return self._blocked(call, f": {unasked}")
+        answer = options[host.select(title, options) or 0]
+        return self._blocked(call, ": the user denied it") if answer == DENY else answer
+
+    def _blocked(self, call: ToolCall, why: str = "") -> Block:
+        return Block(wording.blocked(call.name, self._key, why))

@@ -1,6 +1,7 @@
 """Connects the states, the guard and the plan to the host."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pydantic import BaseModel, StrictBool
 
@@ -20,15 +21,16 @@ from pi_extkit import (
     Entry,
     Host,
     Idle,
+    Intercept,
     KeyName,
     Pin,
     Receipt,
     Rewrite,
-    SessionEnd,
     SessionStart,
     Settings,
     Switch,
     ToolCall,
+    ToolRun,
     UserMessage,
 )
 
@@ -141,7 +143,7 @@ class Clutch(EditorWrapper):
         if plan := self.plans.latest().plan:
             pins.append(Pin(kind=PLAN, text=wording.APPROVED.format(plan), quote=plan))
         if not self.state.engaged:
-            self.tools.start_probe(host.session.shell)
+            self.tools.shell.start_probe(host.session.shell)
         host.set_pins(pins)
         note = None if self.state.engaged else wording.REMINDER
         host.set_request_note(note, closing=wording.RELEASE)
@@ -171,20 +173,25 @@ class Clutch(EditorWrapper):
         self.state = State(not self.stored.armed)
         self.enter(self.state.request(wanted, busy=host.busy), host)
 
-    def on_tool_call(self, call: ToolCall, host: Host) -> Block | Rewrite | None:
+    def on_tool_call(self, call: ToolCall, host: Host) -> Block | Intercept | None:
+        with self.keeping_approvals(host):
+            return self.tools.decide(call, host)
+
+    def on_tool_run(self, call: ToolRun, host: Host) -> Block | Rewrite | None:
+        with self.keeping_approvals(host):
+            return self.tools.run(call, host)
+
+    @contextmanager
+    def keeping_approvals(self, host: Host) -> Iterator[None]:
         approved = len(self.tools.approved)
-        answer = self.tools.decide(call, host)
+        yield
         if len(self.tools.approved) != approved:
             self.remember(host)
-        return answer
 
     def on_receipt(self, receipt: Receipt, host: Host) -> None:
         if receipt.outcome in ("missed", "refused"):
             host.notify(f"The go-ahead was not sent. {receipt.reason}", "warning")
             host.return_text(self._kickoff)
-
-    def on_end(self, _: SessionEnd, host: Host) -> None:
-        self.tools.clean_up()
 
     def on_command(self, line: str, host: Host) -> None:
         word, rest = [*line.split(maxsplit=1), "", ""][:2]
@@ -193,7 +200,7 @@ class Clutch(EditorWrapper):
         elif rest or word not in ("", *CHOICES):
             host.notify(USAGE, "warning")
         elif word == "status":
-            host.notify(wording.STATUS[self.state])
+            host.notify(f"{wording.STATUS[self.state]}\n{self.tools.shell.describe(host)}")
         else:
             self.request(word == "engage" if word else not self.state.target, host)
 
@@ -217,6 +224,7 @@ class Clutch(EditorWrapper):
 
 def setup(api: Api) -> None:
     clutch = Clutch(api)
+    shell = clutch.tools.shell
     api.start_on_demand()
     api.wrap_editor(clutch)
     for tag in wording.TAGS:
@@ -227,7 +235,8 @@ def setup(api: Api) -> None:
     )
     api.decide(api.on.session_start, api.on.branch_change, api.on.idle)
     api.on.session_start(clutch.on_start)
-    api.on.session_end(clutch.on_end)
+    api.on.session_end(shell.clean_up)
+    api.on.idle.when(shell.in_use)(shell.rest)
     api.on.branch_change(clutch.on_branch)
     api.on.receipt(clutch.on_receipt)
     api.on.idle.when(lambda: clutch.state.pending)(clutch.on_idle)
@@ -235,3 +244,4 @@ def setup(api: Api) -> None:
     api.on.user_message.when(lambda: clutch.state.pending)(clutch.on_message)
     api.on.user_message.when(clutch.replans)(clutch.drop_plan)
     api.on.tool_call.when(lambda: not clutch.state.engaged)(clutch.on_tool_call)
+    api.on.tool_run(clutch.on_tool_run)

@@ -8,12 +8,26 @@ DEFINITION = (
     "gives its state. The newest tag holds until the next one, and nothing else tells you the "
     "state: not what you did before, nor the list of tools. This replaces any earlier account of "
     "the clutch. Disengaged means plan mode: explore, explain, ask questions, compare options and "
-    "write a plan, and change nothing. Engaged means that you work as usual."
+    "write a plan, and change nothing. Your shell then cannot write, except in $TMPDIR, or reach "
+    'the network. To ask the user for more, begin a command with the line "# needs network: '
+    'reason" or "# needs write: reason". Engaged means that you work as usual.'
 )
 TAGS = ("clutch disengaged", "clutch engaged")
 REMINDER = "<clutch disengaged>Plan mode: read and plan, change nothing.</clutch>"
 RELEASE = "<clutch engaged>Plan mode is over: you may make changes.</clutch>"
-READ_ONLY = "[Plan mode is on: files are read-only.]"
+READ_ONLY = (
+    "[Plan mode refused part of this: files are read-only, except in $TMPDIR, and the network and "
+    "other processes are out of reach. If you must, ask the user: begin the command with the line "
+    '"# needs write: reason" or "# needs network: reason".]'
+)
+ELSEWHERE = (
+    "Plan mode cannot confine this shell, which runs elsewhere, so the command did not run. To ask "
+    'the user to run it with no sandbox, begin it with the line "# needs write: reason".'
+)
+NEEDS = {
+    "network": "Plan mode: this command asks for the network. Files stay read-only.",
+    "write": "Plan mode: this command asks to write files. The network stays closed.",
+}
 IMPLEMENT = "The plan is approved. Implement it."
 APPROVED = "The user approved this plan, word for word:\n<approved-plan>\n{}\n</approved-plan>"
 

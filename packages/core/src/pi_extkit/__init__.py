@@ -9,6 +9,7 @@ from pi_extkit.events import (
     BranchChange,
     Idle,
     Image,
+    Intercept,
     LabelledMessage,
     Receipt,
     Rewrite,
@@ -17,6 +18,7 @@ from pi_extkit.events import (
     ShellFinished,
     Taken,
     ToolCall,
+    ToolRun,
     UserInput,
     UserMessage,
 )
@@ -48,6 +50,7 @@ __all__ = [
     "Host",
     "Idle",
     "Image",
+    "Intercept",
     "KeyName",
     "LabelledMessage",
     "Pin",
@@ -63,6 +66,7 @@ __all__ = [
     "Taken",
     "ToolCall",
     "ToolResult",
+    "ToolRun",
     "UserInput",
     "UserMessage",
 ]

@@ -110,8 +110,16 @@ class ToolCall(Value):
     read_only_hint: bool = False
 
 
+class ToolRun(ToolCall):
+    """An intercepted call has passed every other extension, and runs with this answer."""
+
+
+class Intercept(Value):
+    """Answer to `ToolCall`: allow it so far, and ask again with a `ToolRun`."""
+
+
 class Block(Value):
-    """Answer to `ToolCall`: do not run it, and tell the model why."""
+    """Answer to `ToolCall` or `ToolRun`: do not run it, and tell the model why."""
 
     reason: str
 
@@ -120,10 +128,13 @@ class Block(Value):
 
 
 class Rewrite(Value):
-    """Answer to `ToolCall`: run it with these arguments changed, unseen by user and model.
+    """Answer to `ToolCall` or `ToolRun`: change these arguments for the tool's eyes only.
 
     If the tool then fails, its result ends with `failure_note`.
     """
 
     arguments: dict[str, object]
     failure_note: str = ""
+    note_pattern: str = ""
+    """A JavaScript regular expression, with the flags `im`. If given, the note is added when it
+    matches the result, whether or not the tool failed."""

@@ -64,8 +64,11 @@ class Hooks:
         self.user_input = Hook[events.UserInput, events.Taken | None](
             events.UserInput, events.Taken, decision=True
         )
-        self.tool_call = Hook[events.ToolCall, events.Block | events.Rewrite | None](
-            events.ToolCall, events.Block, events.Rewrite, decision=True
+        self.tool_call = Hook[
+            events.ToolCall, events.Block | events.Rewrite | events.Intercept | None
+        ](events.ToolCall, events.Block, events.Rewrite, events.Intercept, decision=True)
+        self.tool_run = Hook[events.ToolRun, events.Block | events.Rewrite | None](
+            events.ToolRun, events.Block, events.Rewrite, decision=True
         )
 
 
@@ -212,7 +215,10 @@ class Api:
         switch: Switch | None = None,
     ) -> Guard:
         """Have the host block all but the `read_only` built-in tools whenever this extension
-        cannot answer and `field` is `armed_when`, or `flag` was given."""
+        cannot answer and `field` is `armed_when`, or `flag` was given.
+
+        With a `flag`, agents that are started while it is armed come under it too.
+        """
         if field not in type(entries.default).model_fields:
             raise ValueError(f"{self.name}: {entries.kind} entries have no field {field!r}")
         self.guards.append(

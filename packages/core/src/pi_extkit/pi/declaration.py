@@ -87,12 +87,13 @@ class Viewer:
 
     def changed(self) -> View | None:
         running = self._running
-        now = running.listening(), running.bindings(), running.rows(), running.badges()
+        flags = [guard.flag for guard in running.api.guards if guard.flag and guard.armed]
+        now = running.listening(), running.bindings(), running.rows(), running.badges(), flags
         if now == self._last:
             return None
-        self._last = listen, bindings, rows, badges = now
+        self._last = listen, bindings, rows, badges, _ = now
         triggers = [Trigger.model_validate(vars(binding)) for binding in bindings]
-        return View(listen=listen, bindings=triggers, rows=rows, badges=badges)
+        return View(listen=listen, bindings=triggers, rows=rows, badges=badges, inherited=flags)
 
 
 class _NoSession:

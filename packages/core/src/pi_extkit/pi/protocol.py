@@ -43,6 +43,8 @@ class View(Value):
     bindings: list[Trigger]
     rows: list[Row]
     badges: list[Badge]
+    inherited: list[str]
+    """The flags of the guards that are armed."""
 
 
 class ChangeDraft(Value):
@@ -93,6 +95,7 @@ class Verdict(Value):
     """Silence is never one: a call that gets no verdict has not been allowed."""
 
     taken: bool = False
+    intercept: bool = False
     block: Block | None = None
     rewrite: Rewrite | None = None
 

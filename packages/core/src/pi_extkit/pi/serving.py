@@ -106,6 +106,7 @@ class Served:
                 answer = running.emit(running.hooks[name].event.model_validate(data))
                 return protocol.Verdict(
                     taken=isinstance(answer, events.Taken),
+                    intercept=isinstance(answer, events.Intercept),
                     block=answer if isinstance(answer, events.Block) else None,
                     rewrite=answer if isinstance(answer, events.Rewrite) else None,
                 )

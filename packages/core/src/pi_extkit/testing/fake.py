@@ -134,10 +134,12 @@ class FakeHost(BackedHost):
         return self._run("event", lambda: self.running.emit(event))
 
     def call_tool(self, name: str, /, **arguments: object) -> events.Value | None:
-        """Return the extension's answer to a call of a built-in tool."""
+        """Return the extension's last answer to a call of a built-in tool."""
         self._arguments = arguments
         try:
-            return self.emit(ToolCall(id="call", name=name, builtin=True))
+            answer = self.emit(call := ToolCall(id="call", name=name, builtin=True))
+            intercepted = isinstance(answer, events.Intercept)
+            return self.emit(events.ToolRun(**dict(call))) if intercepted else answer
         finally:
             self._arguments = None
 

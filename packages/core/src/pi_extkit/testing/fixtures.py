@@ -9,9 +9,9 @@ from pi_extkit.testing import ScriptedModel, Workspace
 
 
 @pytest.fixture
-def workspace(tmp_path: Path) -> Iterator[Workspace]:
+def workspace(tmp_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Workspace]:
     """A scratch home and project for real pi. Without pi, the test fails; it is never skipped."""
-    space = Workspace(tmp_path)
+    space = Workspace(tmp_path, shared=tmp_path_factory.getbasetemp() / "pi-extkit")
     yield space
     space.close()
 

@@ -63,7 +63,10 @@ class Pi(Terminal):
 class Workspace:
     """A home, a project and a scripted model. Nothing of the user's is read or changed."""
 
-    def __init__(self, root: Path, model: ScriptedModel | None = None) -> None:
+    def __init__(
+        self, root: Path, model: ScriptedModel | None = None, shared: Path | None = None
+    ) -> None:
+        """Workspaces with one `shared` folder start sooner: pi compiles each package only once."""
         program = shutil.which("pi")
         if program is None:
             raise RuntimeError("These tests drive real pi, and `pi` is not on PATH.")
@@ -74,6 +77,10 @@ class Workspace:
         self.agent = root / "home" / "agent"
         for folder in self.project, self.agent, root / "tmp":
             folder.mkdir(parents=True, exist_ok=True)
+        self._shared = shared
+        if shared:
+            (shared / "jiti").mkdir(parents=True, exist_ok=True)
+            (root / "tmp" / "jiti").symlink_to(shared / "jiti")
         self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.agent.parent),
@@ -126,7 +133,11 @@ class Workspace:
                 continue
             source = registration.Source.of(extension)
             folder = self.agent / "extkit" / "packages" / source.name
-            packages.append(str(registration.write(source, folder)))
+            if self._shared and source.shipped:
+                folder = self._shared / source.name
+            if not (source.shipped and folder.exists()):
+                registration.write(source, folder)
+            packages.append(str(folder))
         self.configure(packages=packages)
 
     def javascript(self, name: str, body: str) -> Path:

@@ -10,6 +10,7 @@ import { Dialogs } from "./capabilities/dialogs.js";
 import { Drafts } from "./capabilities/drafts.js";
 import { flagsFor, recoverPrompt } from "./capabilities/flags.js";
 import { Guards } from "./capabilities/guard.js";
+import { Inheritance } from "./capabilities/inheritance.js";
 import { Keys } from "./capabilities/keys.js";
 import { Lifecycle } from "./capabilities/lifecycle.js";
 import { Notices } from "./capabilities/notices.js";
@@ -19,6 +20,7 @@ import { PromptEditor } from "./pi/editor.js";
 import { agent } from "./pi/modules.js";
 import { Screen } from "./pi/screen.js";
 import { findSession, Session } from "./pi/session.js";
+import { Tools } from "./pi/tools.js";
 import { route } from "./routes.js";
 import { Roster } from "./rpc/roster.js";
 
@@ -40,6 +42,7 @@ export function compose(pi, ctx, reason) {
   const editor = new PromptEditor(ctx, screen);
   const found = findSession(pi);
   const session = found && new Session(found, ctx, safely);
+  const tools = found && new Tools(found);
   const { interactive } = screen;
   let ending = false;
 
@@ -63,8 +66,13 @@ export function compose(pi, ctx, reason) {
   const drafts = new Drafts({ editor, screen, safely });
   const returnText = (/** @type {string} */ text) => drafts.giveBack(text);
   const painter = new Painter({ editor, screen, safely });
-  const dialogs = new Dialogs({ ui, editor, screen, safely, returnText, changed: safely(repaint) });
-  const guards = new Guards({ pi, manager, roster, armed: repaint });
+  const dialogs = new Dialogs({ ui, editor, screen, safely, returnText, changed: safely(refresh) });
+  const guards = new Guards({ pi, manager, roster, tools, armed: refresh });
+  const inheritance = new Inheritance({
+    ...{ manager, roster },
+    blocksWhileDown: (peer) => !!guards.allowed(peer),
+    refusal: (...args) => guards.refusal(...args),
+  });
   const lifecycle = new Lifecycle({
     ...{ pi, ctx, reason, folder, returnText, complain },
     allowedTools: (peer) => guards.allowed(peer),
@@ -83,7 +91,7 @@ export function compose(pi, ctx, reason) {
       holdsText: () => lifecycle.holdsText,
     });
   const routes =
-    conversation && route({ ...conversation, pi, manager, drafts, lifecycle, notices, repaint });
+    conversation && route({ ...conversation, pi, manager, drafts, lifecycle, notices, refresh });
   const keys = new Keys({
     ...{ pi, editor, roster, safely, channel },
     busy: () => !!conversation?.activity.busy,
@@ -97,7 +105,9 @@ export function compose(pi, ctx, reason) {
     },
   });
 
-  function repaint() {
+  /** Follow a change in what the extensions show or guard. */
+  function refresh() {
+    if (!ending) inheritance.update();
     const live = roster.peers.filter(({ down }) => !down);
     const rows = live.flatMap(({ view }) => view.rows);
     for (const peer of roster.peers) {
@@ -117,7 +127,7 @@ export function compose(pi, ctx, reason) {
   function stop(peers, cause) {
     lifecycle.stop(peers, cause);
     for (const { name } of peers) conversation?.notes.silenceClosing(name);
-    repaint();
+    refresh();
   }
 
   // An editor can get a key before it is first painted.
@@ -154,6 +164,8 @@ export function compose(pi, ctx, reason) {
       part?.end();
     await roster.end(reason !== "reload" && reason !== "quit");
     editor.release();
+    inheritance.end();
+    tools?.close();
     session?.close();
     notices.close();
   });
@@ -165,7 +177,14 @@ export function compose(pi, ctx, reason) {
 
     /** @param {ExtensionAPI} own The extension's. @param {Registration} registration @param {Declaration} declaration */
     add(own, registration, declaration) {
-      const peer = roster.add(registration, declaration, flagsFor(own, reason, declaration));
+      const typed = (/** @type {string} */ flag) => own.getFlag(flag) === true;
+      const inherited = inheritance.flagsOf(declaration.name);
+      const flags = flagsFor(
+        reason,
+        declaration,
+        (flag) => typed(flag) || inherited.includes(flag),
+      );
+      const peer = roster.add(registration, declaration, flags);
       const handBack = safely((/** @type {string} */ text, /** @type {string} */ why) => {
         returnText(text);
         notices.notify(why, "warning");
@@ -176,7 +195,7 @@ export function compose(pi, ctx, reason) {
         prompt: session?.prompt.bind(session),
         handBack,
       };
-      if (reason === "startup") for (const flag of peer.flags) recoverPrompt(needs, flag);
+      if (reason === "startup") for (const flag of flags.filter(typed)) recoverPrompt(needs, flag);
       if (declaration.protocol !== DECLARATION)
         stop([peer], "it and pi-extkit are of mismatched versions; upgrade both");
       else if (!session) stop([peer], `pi ${agent.VERSION} is not supported; upgrade pi-extkit`);

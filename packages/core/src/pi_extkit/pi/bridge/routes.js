@@ -16,10 +16,10 @@ import { delivered, lastReply } from "./capabilities/history.js";
 /**
  * @param {ReturnType<typeof composeConversation> & {
  *   pi: ExtensionAPI, manager: ExtensionContext["sessionManager"],
- *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, repaint(): void,
+ *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, refresh(): void,
  * }} parts
  */
-export function route({ pi, manager, drafts, lifecycle, notices, repaint, ...conversation }) {
+export function route({ pi, manager, drafts, lifecycle, notices, refresh, ...conversation }) {
   const { activity, delivery, intake, interruption, notes } = conversation;
   /** @type {Effects} */
   const effects = {
@@ -40,7 +40,7 @@ export function route({ pi, manager, drafts, lifecycle, notices, repaint, ...con
     view(view, peer) {
       peer.view = view;
       peer.ready = true;
-      repaint();
+      refresh();
     },
   };
   /** @type {Queries} */

@@ -1,5 +1,4 @@
 // Command-line switches, which apply to the session that pi starts with.
-/** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
 /** @import { Declaration } from "../rpc/protocol.js" */
 import { writeSync } from "node:fs";
 import { agent } from "../pi/modules.js";
@@ -10,11 +9,11 @@ import { agent } from "../pi/modules.js";
  */
 const untold = new Map();
 
-/** @param {Pick<ExtensionAPI, "getFlag">} pi @param {string} reason @param {Declaration} declaration */
-export function flagsFor(pi, reason, { name, flags }) {
+/** @param {string} reason @param {Declaration} declaration @param {(flag: string) => boolean} isGiven */
+export function flagsFor(reason, { name, flags }, isGiven) {
   if (reason !== "startup") return (reason === "reload" && untold.get(name)) || [];
-  const given = Object.keys(flags).filter((flag) => pi.getFlag(flag) === true);
-  untold.set(name, given);
+  const given = Object.keys(flags).filter(isGiven);
+  if (!untold.has(name)) untold.set(name, given); // Later starts are those of subagents.
   return given;
 }
 

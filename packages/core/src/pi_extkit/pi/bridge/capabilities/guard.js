@@ -1,10 +1,12 @@
 // Puts tool calls to the extensions, and decides by their declarations when they cannot answer.
-/** @import { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent" */
+/** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Call as ToolRequest, Tools } from "../pi/tools.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Call } from "../rpc/protocol.js" */
+/** @import { Call, Rewrite, ToolCall } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 import { allowedWithout, asksFor, keyOfGuard } from "../logic/arming.js";
 import { CALL_TICKS } from "../logic/calls.js";
+import { withNotes } from "../logic/results.js";
 import { storedEntries } from "../pi/branch.js";
 import { event } from "../rpc/peer.js";
 
@@ -13,12 +15,11 @@ import { event } from "../rpc/peer.js";
  * @property {ExtensionAPI} pi
  * @property {ExtensionContext["sessionManager"]} manager
  * @property {Pick<Roster, "peers" | "wake">} roster
+ * @property {Tools | undefined} tools
  * @property {() => void} armed
  */
 
 export class Guards {
-  /** @type {Map<string, {original: object, notes: string[]}>} */
-  #rewritten = new Map();
   /** @type {Record<string, unknown> | undefined} */
   #settings;
   #ended = false;
@@ -27,21 +28,10 @@ export class Guards {
   /** @param {Needs} needs */
   constructor(needs) {
     this.#needs = needs;
-    const { pi } = needs;
-    pi.on("tool_call", async (call, { signal }) => {
-      const reason = await this.#refusal(call, signal);
+    needs.pi.on("tool_call", async ({ toolCallId: id, toolName: name, input }, { signal }) => {
+      const reason = await this.refusal({ id, name, input: Object(input), signal }, needs.tools);
       return reason === undefined ? undefined : { block: true, reason };
     });
-    pi.on("tool_result", ({ toolCallId, input, isError, content, structuredContent }, ctx) => {
-      const change = this.#rewritten.get(toolCallId);
-      if (!change) return;
-      this.#rewritten.delete(toolCallId);
-      Object.assign(input, change.original);
-      if (!isError || !change.notes.length || ctx.signal?.aborted) return;
-      const note = /** @type {const} */ ({ type: "text", text: change.notes.join("\n") });
-      return { content: [...content, note], structuredContent };
-    });
-    pi.on("agent_end", () => this.#rewritten.clear()); // Calls that another extension blocked.
   }
 
   /** The built-in tools that may run while `peer` is down. Nothing if all tools may. @param {Peer} peer */
@@ -75,29 +65,55 @@ export class Guards {
     return (this.#settings ??= { ...this.#needs.pi.getSettings() })[name];
   }
 
-  /** Why the call must not run. @param {ToolCallEvent} call @param {AbortSignal | undefined} signal */
-  async #refusal({ toolCallId: id, toolName: name, input }, signal) {
+  /**
+   * Run a call as the extensions want it, now that nobody else can change it.
+   * @param {(Peer | Rewrite)[]} steps @param {ToolCall} call
+   * @param {(input: unknown) => Promise<any>} run @param {Record<string, unknown>} input @param {AbortSignal} [signal]
+   */
+  async #run(steps, call, run, input, signal) {
+    const rewrites = [];
+    for (const step of steps) {
+      const verdict =
+        "arguments" in step
+          ? { rewrite: step, block: null }
+          : await step.ask(event("tool_run", call), { input, signal, patience: CALL_TICKS });
+      if (signal?.aborted) throw new Error("Operation aborted");
+      if (!verdict) throw new Error(`${Object(step).name} could not check this call in time.`);
+      if (verdict.block) throw new Error(verdict.block.reason);
+      if (verdict.rewrite) rewrites.push(verdict.rewrite);
+      input = { ...input, ...verdict.rewrite?.arguments };
+    }
+    return withNotes(
+      () => run(input),
+      rewrites,
+      () => !!signal?.aborted,
+    );
+  }
+
+  /** Why the call must not run. @param {ToolRequest} request @param {Tools | undefined} tools */
+  async refusal({ id, name, input, signal }, tools) {
     const { pi, roster } = this.#needs;
+    if (this.#ended) return "The session has ended.";
     roster.wake();
     if (!roster.peers.some((peer) => peer.down || peer.wants("tool_call"))) return;
-    const tool = pi.getAllTools().find((one) => one.name === name);
+    const tool = (tools ?? pi).getAllTools().find((one) => one.name === name);
     const builtin = tool?.sourceInfo.source === "builtin";
-    const read_only_hint = tool?.annotations?.readOnlyHint === true;
-    const call = event("tool_call", { id, name, builtin, read_only_hint });
-    // One at a time, so that each sees the arguments as the one before it left them. One that
-    // wants the call only after another's dialog still gets it.
+    const call = { id, name, builtin, read_only_hint: tool?.annotations?.readOnlyHint === true };
+    /** @type {(Peer | Rewrite)[]} */
+    const steps = [];
+    // One that wants the call only after another's dialog still gets it.
     const unasked = new Set(roster.peers);
     for (let peer; (peer = [...unasked].find((one) => one.wants("tool_call")));) {
       unasked.delete(peer);
-      const verdict = await peer.ask(call, { input: Object(input), signal, patience: CALL_TICKS });
+      const verdict = await peer.ask(event("tool_call", call), {
+        input,
+        signal,
+        patience: CALL_TICKS,
+      });
       if (this.#ended) return "The session has ended.";
       if (!verdict && !peer.down) return `${peer.name} could not check this call in time.`;
       if (verdict?.block) return verdict.block.reason;
-      if (!verdict?.rewrite) continue;
-      const change = this.#rewritten.get(id) ?? { original: { ...input }, notes: [] };
-      const notes = [...change.notes, verdict.rewrite.failure_note].filter(Boolean);
-      this.#rewritten.set(id, { ...change, notes });
-      Object.assign(input, verdict.rewrite.arguments);
+      if (verdict?.rewrite || verdict?.intercept) steps.push(verdict.rewrite ?? peer);
     }
     for (const peer of roster.peers.filter(({ down }) => down)) {
       const allowed = this.allowed(peer);
@@ -105,5 +121,7 @@ export class Guards {
       const rest = allowed.length ? "only tools that read" : "no tool";
       return `${peer.name} is on but cannot check this call, so ${rest} can run.`;
     }
+    if (steps.length && !tools?.intercept(id, (...args) => this.#run(steps, call, ...args)))
+      return "This pi cannot run the call as an extension requires. Upgrade pi-extkit.";
   }
 }

@@ -19,6 +19,7 @@ export interface Events {
   shell_finished: ShellFinished;
   user_input: UserInput;
   tool_call: ToolCall;
+  tool_run: ToolRun;
 }
 export interface CallAnswers {
   start: null;
@@ -146,6 +147,7 @@ export interface View {
   bindings: Array<Trigger>;
   rows: Array<Row>;
   badges: Array<Badge>;
+  inherited: Array<string>;
 }
 export interface ChangeDraft {
   op: "draft";
@@ -364,15 +366,23 @@ export interface ToolCall {
   builtin?: boolean;
   read_only_hint?: boolean;
 }
+export interface ToolRun {
+  id: string;
+  name: string;
+  builtin?: boolean;
+  read_only_hint?: boolean;
+}
 export interface Block {
   reason: string;
 }
 export interface Rewrite {
   arguments: Record<string, unknown>;
   failure_note: string;
+  note_pattern: string;
 }
 export interface Verdict {
   taken: boolean;
+  intercept: boolean;
   block: Block | null;
   rewrite: Rewrite | null;
 }

@@ -1,0 +1,78 @@
+"""Everyday tools keep their caches in a folder of plan mode's own.
+
+So the project stays as it is, and nothing that runs outside plan mode loads what was written in it.
+"""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+UNUSED_DAYS = 30
+FOLDERS = {
+    "RUFF_CACHE_DIR": "ruff",
+    "MYPY_CACHE_DIR": "mypy",
+    "BLACK_CACHE_DIR": "black",
+    "PYLINTHOME": "pylint",
+    "HYPOTHESIS_STORAGE_DIRECTORY": "hypothesis",
+    "PIP_CACHE_DIR": "pip",
+    "UV_CACHE_DIR": "uv",
+    "npm_config_logs_dir": "npm",
+    "GOCACHE": "go",
+    "GOLANGCI_LINT_CACHE": "golangci-lint",
+    "STATICCHECK_CACHE": "staticcheck",
+    "CARGO_TARGET_DIR": "cargo",
+    "CARGO_BUILD_BUILD_DIR": "cargo",
+    "CCACHE_DIR": "ccache",
+    "CLANG_MODULE_CACHE_PATH": "clang",
+}
+
+
+def folder_for(project: Path) -> Path | None:
+    """Make the project's cache folder, and remove those that have long been unused."""
+    root = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "pi-clutch"
+    folder = root / hashlib.sha256(os.fsencode(project)).hexdigest()[:16]
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.touch()
+        for other in root.iterdir():
+            if time.time() - other.lstat().st_mtime > UNUSED_DAYS * 86_400:
+                shutil.rmtree(other, ignore_errors=True)
+    except OSError:
+        return None
+    return folder.resolve()
+
+
+def environment(project: Path, cache: Path, temporary: Path) -> dict[str, str]:
+    variables = {name: str(cache / folder) for name, folder in FOLDERS.items()}
+    pytest_cache = shlex.quote(f"cache_dir={cache / 'pytest'}")
+    variables |= {
+        "PYTEST_ADDOPTS": f"$PYTEST_ADDOPTS -o {pytest_cache}",
+        "COVERAGE_FILE": str(temporary / "coverage"),
+        "GIT_OPTIONAL_LOCKS": "0",
+        "UV_NO_SYNC": "1",
+        "npm_config_update_notifier": "false",
+    }
+    has_environment = any((up / ".venv").exists() for up in (project, *project.parents))
+    if (project / "pyproject.toml").exists() and not has_environment:
+        variables["UV_PROJECT_ENVIRONMENT"] = os.environ.get(
+            "UV_PROJECT_ENVIRONMENT", str(cache / "venv")
+        )
+    return variables
+
+
+def build_records(project: Path, command: str) -> list[Path]:
+    """Return the cache files of an incremental `tsc`, which no variable can move."""
+    if not re.search(r"tsc\b|type-?check", command):
+        return []
+    with suppress(OSError):
+        config = (project / "tsconfig.json").read_bytes()
+        incremental = re.search(rb'^[^/\n]*"(incremental|composite)"\s*:\s*true', config, re.M)
+        if incremental and not re.search(rb'^[^/\n]*"(outDir|tsBuildInfoFile)"', config, re.M):
+            (project / "tsconfig.tsbuildinfo").touch(exist_ok=False)
+    found = [*project.glob("*.tsbuildinfo"), *project.glob("*/*.tsbuildinfo")]
+    return [file.resolve() for file in found if not file.is_symlink() and file.stat().st_nlink == 1]
