@@ -12,8 +12,9 @@ from pathlib import Path
 
 import nox
 
-nox.needs_version = ">=2025.11.12"
+nox.needs_version = ">=2026.12.24"
 nox.options.default_venv_backend = "uv|venv"
+nox.options.parallel = 2
 nox.options.download_python = "never"
 nox.options.error_on_missing_interpreters = False
 
@@ -27,7 +28,8 @@ IN_PI = "*_in_pi.py"
 CACHE = Path(".cache").resolve()
 DIST = Path("dist")
 ROOT = nox.project.load_toml("pyproject.toml")
-NODE_TOOLS = ["typescript@5.9.3", "@types/node@22", "prettier@3.10.3"]
+TYPESCRIPT = "typescript@5.9.3"
+NODE_TOOLS = [TYPESCRIPT, "@types/node@22", "prettier@3.10.3"]
 
 # pyenv hides the Pythons that are installed but not selected.
 if pyenv := shutil.which("pyenv"):
@@ -54,7 +56,9 @@ def use_pi(session: nox.Session, version: str = PI, *npm_packages: str) -> None:
     found = session.run(
         "python", "tools/toolchain.py", version, *npm_packages, silent=True, stderr=None
     )
-    session.env["PATH"] = os.pathsep.join([found.strip(), os.environ["PATH"]])
+    session.env["PATH"] = os.pathsep.join(
+        [found.strip(), session.env.get("PATH") or os.environ["PATH"]]
+    )
     session.env["NODE_COMPILE_CACHE"] = str(CACHE / "node-compile")
 
 
@@ -67,14 +71,27 @@ def pytest(
 ) -> None:
     """Run tests against the built wheels of `folders`."""
     session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
-    use_pi(session, pi)
+    use_pi(session, pi, TYPESCRIPT)
     # These tests wait about as long as they compute.
     workers = min(2 * (os.cpu_count() or 1), 8)
     options = "-q", f"-n={workers}", "--dist=worksteal", "--maxfail=8"
     session.run("pytest", *options, *arguments, *session.posargs)
 
 
-@nox.session
+@nox.session(default=False, allow_parallel=True)
+def toolchain(session: nox.Session) -> None:
+    """Fetch Node and pi once, for the sessions that run side by side."""
+    use_pi(session, PI, *NODE_TOOLS)
+
+
+@nox.session(requires=["build", "toolchain"], allow_parallel=True)
+def real(session: nox.Session) -> None:
+    """Every other test, once: real pi, faults, a short soak, the manual and the installs."""
+    session.install("pip>=22.3", "pipx>=1.7")
+    pytest(session, PACKAGES, "tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}"))))
+
+
+@nox.session(requires=["toolchain"], allow_parallel=True)
 def lint(session: nox.Session) -> None:
     """ruff, strict mypy, the import contracts, and tsc and prettier on the bridge."""
     install_sources(session, *nox.project.dependency_groups(ROOT, "lint", "test"))
@@ -92,7 +109,7 @@ def lint(session: nox.Session) -> None:
     session.run("tsc", "--project", beside_types, external=True)
 
 
-@nox.session
+@nox.session(requires=["toolchain"], allow_parallel=True)
 def workflows(session: nox.Session) -> None:
     """actionlint on the GitHub workflows."""
     session.install("py-rattler>=0.20")
@@ -100,7 +117,7 @@ def workflows(session: nox.Session) -> None:
     session.run(found.strip(), *Path(".github/workflows").glob("*.yml"), external=True)
 
 
-@nox.session
+@nox.session(allow_parallel=True)
 def build(session: nox.Session) -> None:
     """Fill dist/ with our wheels and sdists, and the wheels that they need on this Python."""
     if os.environ.get("USE_BUILT_DIST"):  # A release tests the very files that it publishes.
@@ -113,19 +130,12 @@ def build(session: nox.Session) -> None:
     session.run("pip", "download", "--dest", DIST, *wheels(*PACKAGES), silent=True)
 
 
-@nox.session(python=PYTHONS, requires=["build"])
+@nox.session(python=PYTHONS, requires=["build"], allow_parallel=True)
 @nox.parametrize("folder", PACKAGES, ids=PACKAGES)
 def unit(session: nox.Session, folder: str) -> None:
     """One package's fake-host tests, with only core beside it."""
     session.install(*wheels(*{"core", folder}), *nox.project.dependency_groups(ROOT, "unit"))
     session.run("pytest", "-q", f"packages/{folder}", f"--ignore-glob={IN_PI}", *session.posargs)
-
-
-@nox.session(requires=["build"])
-def real(session: nox.Session) -> None:
-    """Every other test, once: real pi, faults, a short soak, the manual and the installs."""
-    session.install("pip>=22.3", "pipx>=1.7", "uv>=0.8")
-    pytest(session, PACKAGES, "tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}"))))
 
 
 @nox.session(default=False, python=PYTHONS, requires=["build"])
@@ -158,6 +168,21 @@ def demo(session: nox.Session) -> None:
 def newest(session: nox.Session) -> None:
     """Everything, on the newest pi."""
     pytest(session, PACKAGES, "-m", "not install", pi="latest")
+
+
+@nox.session(default=False, requires=["build"])
+def neighbours(session: nox.Session) -> None:
+    """All three beside much-used pi extensions from npm, and plan mode with Go and Rust."""
+    use_pi(session)
+    folder = CACHE / "neighbours"
+    folder.mkdir(exist_ok=True)
+    shutil.copy("neighbours/package.json", folder)
+    options = "--ignore-scripts", "--no-audit", "--legacy-peer-deps"
+    session.run("npm", "install", "--prefix", folder, *options, external=True, silent=True)
+    for program in "go", "cargo":
+        found = session.run("python", "tools/toolchain.py", program, silent=True, stderr=None)
+        session.env["PATH"] += os.pathsep + str(Path(found.strip()).parent)
+    pytest(session, PACKAGES, "neighbours")
 
 
 @nox.session(default=False, requires=["build"])

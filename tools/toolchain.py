@@ -1,7 +1,7 @@
 """Fetch the programs that the checks need into `.cache`.
 
 toolchain.py PI_VERSION [NPM_PACKAGE ...]   prints the folders to put on PATH for Node and pi
-toolchain.py actionlint                     prints the path of actionlint
+toolchain.py PROGRAM                        prints the path of actionlint, go or cargo
 """
 
 import asyncio
@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
+PROGRAMS = {"actionlint": "actionlint", "go": "go-nocgo", "cargo": "rust"}
 OLDEST_NODE = (22, 19)
 
 
@@ -73,7 +74,7 @@ def fetch_pi(version: str, *extras: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "actionlint":
-        print(from_conda_forge("actionlint", "actionlint"))
+    if spec := PROGRAMS.get(sys.argv[1]):
+        print(shutil.which(sys.argv[1]) or from_conda_forge(sys.argv[1], spec))
     else:
         fetch_pi(*sys.argv[1:])

@@ -17,4 +17,4 @@ jobs:
         with:
           python-version: "3.14"
       - run: python -m pip install nox
-      - run: nox -s newest soak
+      - run: nox -s newest soak neighbours

@@ -120,7 +120,10 @@ def confine(policy: "Policy") -> None:
     set_filter, with_listener = 1, 0x8
     listener = call("syscall", syscall, set_filter, with_listener if questions else 0, description)
     if questions:
-        __import__("supervise").fork(libc, listener, policy)
+        adopt_orphans = 36
+        call("prctl", adopt_orphans, 1, 0, 0, 0)
+        if child := os.fork():  # The supervisor gets ready while the shell starts.
+            __import__("supervise").serve(libc, listener, child, policy)
 
 
 def main() -> None:

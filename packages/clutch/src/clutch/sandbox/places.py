@@ -63,7 +63,7 @@ class Places:
         self._shared = [folder for folder in outside if not exposes(folder)]
         self._made: set[Path] = set()
         """What confined commands have added to the shared folders."""
-        self._kept: dict[Path, set[Path]] | None = None
+        self._kept: dict[Path, list[Path]] | None = None
         self.root = _real(
             tempfile.mkdtemp(prefix="clutch-", dir=next(iter(outside or usable), None))
         )
@@ -100,7 +100,7 @@ class Places:
         environment["TMPDIR"] = str(self._temporary)
         environment["TMPPREFIX"] = str(self._temporary / "zsh")  # zsh's here-documents
         writable = [*self._writable, *caches.build_records(self._cwd, command)]
-        kept = sorted(path for paths in self._kept.values() for path in paths)
+        kept = [path for paths in self._kept.values() for path in paths]
         return policy.make(
             self._layers, writable, environment, list(self._kept), kept, network=network
         )
@@ -113,13 +113,13 @@ class Places:
         """The agent has stopped. What appears in the shared folders now is somebody else's."""
         for folder, kept in (self._kept or {}).items():
             with suppress(OSError):
-                self._made |= _entries(folder) - kept
+                self._made |= _entries(folder) - set(kept)
         self._kept = None
 
     def clean_up(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def _survey(self) -> dict[Path, set[Path]]:
+    def _survey(self) -> dict[Path, list[Path]]:
         """Return the shared folders that can be opened, each with all that was there before."""
         with os.scandir(self._cwd) as entries:
             linked = [_real(entry.path) for entry in entries if entry.is_symlink()]
@@ -134,5 +134,5 @@ class Places:
                     _inside(link, [folder]) and not _inside(link, kept) for link in linked
                 )
                 if len(kept) <= limit and not dangling:
-                    found[folder] = kept
+                    found[folder] = sorted(kept)
         return found

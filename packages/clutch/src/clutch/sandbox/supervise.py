@@ -176,13 +176,8 @@ def answer(libc: ctypes.CDLL, listener: int, policy: "Policy") -> None:
     libc.ioctl(listener, ctypes.c_ulong(SEND), struct.pack("QqiI", identity, 0, -error, go_on))
 
 
-def fork(libc: ctypes.CDLL, listener: int, policy: "Policy") -> None:
-    """Return in a child. The parent supervises it, and ends as it does."""
-    adopt_orphans = 36
-    libc.prctl(adopt_orphans, 1, 0, 0, 0)
-    child = os.fork()
-    if not child:
-        return
+def serve(libc: ctypes.CDLL, listener: int, child: int, policy: "Policy") -> None:
+    """Supervise `child` and all that it starts, and end as it does."""
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
