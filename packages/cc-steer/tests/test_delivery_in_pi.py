@@ -218,10 +218,9 @@ def test_a_message_that_is_delayed_past_the_end_of_the_run_keeps_its_place(works
     assert model.request(2).texts()[-1] == "first\nsecond"
 
 
-@pytest.mark.parametrize("key", [Keys.ALT_UP, Keys.ESCAPE], ids=["dequeue", "escape"])
-def test_a_batch_that_pi_hands_back_from_its_own_queue_is_not_doubled(
-    working, workspace, model, key
-):
+@pytest.fixture
+def in_pis_queue(working, workspace):
+    """pi, in a second tool, holding our batch because another extension's message went first."""
     send = 'handler: async () => pi.sendUserMessage("theirs", { deliverAs: "steer" })'
     workspace.load(workspace.javascript("other", f'pi.registerCommand("poke", {{ {send} }});'))
     pi = working(workspace.gate("second"))
@@ -230,6 +229,14 @@ def test_a_batch_that_pi_hands_back_from_its_own_queue_is_not_doubled(
     pi.see("↳ mine")
     workspace.open_gate()
     pi.see("second is waiting")
+    return pi
+
+
+@pytest.mark.parametrize("key", [Keys.ALT_UP, Keys.ESCAPE], ids=["dequeue", "escape"])
+def test_a_batch_that_pi_hands_back_from_its_own_queue_is_not_doubled(
+    in_pis_queue, workspace, model, key
+):
+    pi = in_pis_queue
     pi.press(key)
     pi.see_no("↳")
     workspace.open_gate("second")
@@ -304,16 +311,9 @@ def test_rpc_steering_stays_with_pi(workspace, model):
 
 
 def test_a_batch_that_is_taken_from_pis_queue_and_entered_again_in_one_burst_is_not_doubled(
-    working, workspace, model
+    in_pis_queue, workspace, model
 ):
-    send = 'handler: async () => pi.sendUserMessage("theirs", { deliverAs: "steer" })'
-    workspace.load(workspace.javascript("other", f'pi.registerCommand("poke", {{ {send} }});'))
-    pi = working(workspace.gate("second"))
-    pi.command("/poke")
-    pi.submit("mine")
-    pi.see("↳ mine")
-    workspace.open_gate()
-    pi.see("second is waiting")
+    pi = in_pis_queue
     pi.press(Keys.ALT_S, Keys.ALT_UP, Keys.ENTER)  # The first key makes the others wait together.
     pi.sync()
     workspace.open_gate("second")

@@ -24,27 +24,19 @@ def stored(workspace):
     return [entry["data"] for entry in workspace.entries("edit-clutch")]
 
 
-def ask(pi, model, text="prompt"):
-    number = len(model.requests) + 1
-    pi.submit(text)
-    pi.see(f"reply {number}")
-    pi.see_idle()
-    return model.request(number)
-
-
 def test_the_key_toggles_and_each_message_keeps_the_tag_of_its_mode(workspace, model):
     pi = workspace.start()
-    plain = ask(pi, model, "one")
+    plain = workspace.ask(pi, "one")
     assert plain.texts() == ["one"]
     pi.press(Keys.ALT_E)
     shows(pi, DISENGAGED)
-    planning = ask(pi, model, "two")
+    planning = workspace.ask(pi, "two")
     assert planning.texts() == ["one", "reply 1", opening("two")]
     pi.press(Keys.ALT_E, Keys.ALT_E, Keys.ALT_E)
     shows(pi, ENGAGED)
-    working = ask(pi, model, "three")
+    working = workspace.ask(pi, "three")
     assert working.texts() == [*planning.texts(), "reply 2", f"three\n\n{RELEASE}"]
-    assert ask(pi, model, "four").texts() == [*working.texts(), "reply 3", "four"]
+    assert workspace.ask(pi, "four").texts() == [*working.texts(), "reply 3", "four"]
     for request in planning, working:
         assert request.body["tools"] == plain.body["tools"]
         assert request.body["messages"][0] == plain.body["messages"][0]
@@ -162,8 +154,8 @@ def test_a_pending_toggle_settles_before_the_next_user_message(workspace, model,
 
 def test_a_toggle_settles_after_compaction_and_the_definition_is_there_once(workspace, model):
     pi = workspace.start("--disengaged")
-    ask(pi, model)
-    ask(pi, model)
+    workspace.ask(pi)
+    workspace.ask(pi)
     model.summary.hold = "start"
     pi.command("/compact")
     pi.until(lambda: model.summaries)
@@ -172,9 +164,9 @@ def test_a_toggle_settles_after_compaction_and_the_definition_is_there_once(work
     model.summary.release()
     shows(pi, ENGAGED)
     pi.see("Clutch engaged")
-    first = ask(pi, model)
+    first = workspace.ask(pi)
     pi.press(Keys.ALT_E)
-    second = ask(pi, model)
+    second = workspace.ask(pi)
     assert first.count(DEFINITION) == second.count(DEFINITION) == 1
     assert second.messages[: len(first.messages)] == first.messages
     assert all(summary.count(REMINDER) == 0 for summary in model.summaries)
@@ -183,16 +175,16 @@ def test_a_toggle_settles_after_compaction_and_the_definition_is_there_once(work
 def test_state_follows_reload_resume_fork_and_tree(workspace, model):
     workspace.configure(branchSummary={"skipPrompt": True})
     pi = workspace.start()
-    ask(pi, model, "one")
+    workspace.ask(pi, "one")
     pi.press(Keys.ALT_E)
-    ask(pi, model, "two")
+    workspace.ask(pi, "two")
     pi.command("/reload")
     pi.see("Reloaded")
     shows(pi, DISENGAGED)
     pi.close()
     for arguments in ["--continue"], ["--fork", str(workspace.sessions()[0])]:
         pi = workspace.start(*arguments)
-        assert ask(pi, model).texts()[-1] == f"prompt\n\n{REMINDER}"
+        assert workspace.ask(pi).texts()[-1] == f"prompt\n\n{REMINDER}"
         shows(pi, DISENGAGED)
     pi.command("/tree")
     pi.see("Session Tree")
@@ -201,7 +193,7 @@ def test_state_follows_reload_resume_fork_and_tree(workspace, model):
     pi.press(Keys.ENTER)
     pi.see("Navigated")
     shows(pi, ENGAGED)
-    assert ask(pi, model, "other way").texts() == ["one", "reply 1", "other way"]
+    assert workspace.ask(pi, "other way").texts() == ["one", "reply 1", "other way"]
 
 
 def test_the_flag_applies_once_not_to_reload_or_a_new_session(workspace):
@@ -223,7 +215,7 @@ def test_a_session_of_the_typescript_extension_opens_disengaged(workspace, model
     workspace.run("pi", "-ne", "-e", str(workspace.javascript("theirs", theirs)), "-p", "one")
     pi = workspace.start("--continue")
     shows(pi, DISENGAGED)
-    assert ask(pi, model, "two").texts() == ["their words", "one", "reply 1", opening("two")]
+    assert workspace.ask(pi, "two").texts() == ["their words", "one", "reply 1", opening("two")]
 
 
 def test_the_flag_works_in_print_mode(workspace, model):

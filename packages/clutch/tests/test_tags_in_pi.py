@@ -18,14 +18,6 @@ def tags(request):
     return [TAG.findall(text) for text in request.texts("user")]
 
 
-def ask(pi, model, text="prompt"):
-    number = len(model.requests) + 1
-    pi.command(text)
-    pi.see(f"reply {number}")
-    pi.see_idle()
-    return model.request(number)
-
-
 def compact(pi, model):
     summaries = len(model.summaries)
     pi.command("/compact")
@@ -36,17 +28,17 @@ def compact(pi, model):
 
 def test_a_toggle_that_no_message_used_leaves_no_trace(workspace, model):
     pi = workspace.start()
-    ask(pi, model, "one")
+    workspace.ask(pi, "one")
     pi.press(Keys.ALT_E, Keys.ALT_E)
-    assert ask(pi, model, "two").texts() == ["one", "reply 1", "two"]
+    assert workspace.ask(pi, "two").texts() == ["one", "reply 1", "two"]
     pi.press(Keys.ALT_E)
     compact(pi, model)
     pi.press(Keys.ALT_E)
-    assert ask(pi, model).count("clutch") == 0
+    assert workspace.ask(pi).count("clutch") == 0
     pi.press(Keys.ALT_E)
-    ask(pi, model)
+    workspace.ask(pi)
     pi.press(Keys.ALT_E, Keys.ALT_E)
-    assert ask(pi, model).count(RELEASE) == 0
+    assert workspace.ask(pi).count(RELEASE) == 0
 
 
 @pytest.mark.parametrize("how", ["user", "custom"])
@@ -54,9 +46,9 @@ def test_a_turn_that_another_extension_starts_is_tagged_for_good(workspace, mode
     workspace.load(workspace.javascript("poke", POKE))
     pi = workspace.start("--disengaged")
     first = f"theirs\n\n{DEFINITION}\n\n{REMINDER}"
-    assert ask(pi, model, f"/poke {how}").texts() == [first]
+    assert workspace.ask(pi, f"/poke {how}").texts() == [first]
     pi.press(Keys.ALT_E)
-    assert ask(pi, model, f"/poke {how}").texts("user") == [first, f"theirs\n\n{RELEASE}"]
+    assert workspace.ask(pi, f"/poke {how}").texts("user") == [first, f"theirs\n\n{RELEASE}"]
     assert "<clutch" not in pi.screen
     pi.close()
     workspace.run("pi", "--continue", "-p", "again")
@@ -70,19 +62,19 @@ def test_after_a_compaction_the_summary_has_the_definition_and_the_mode(
 ):
     workspace.configure(compaction={"keepRecentTokens": kept})
     pi = workspace.start()
-    ask(pi, model, "long ago " * 40)
+    workspace.ask(pi, "long ago " * 40)
     pi.press(Keys.ALT_E)
-    ask(pi, model, "plan " * 40)
+    workspace.ask(pi, "plan " * 40)
     compact(pi, model)
     pi.press(Keys.ALT_E * (mode == "engaged"))
-    request = ask(pi, model)
+    request = workspace.ask(pi)
     assert DEFINITION in request.texts()[0]
     assert request.count(DEFINITION) == 1
     assert tags(request) == [[mode], *[["disengaged"]] * (kept > 1), [mode]]
     pi.press(Keys.ALT_E)
     pi.command("/reload")
     pi.see("Reloaded")
-    assert ask(pi, model).count(DEFINITION) == 1
+    assert workspace.ask(pi).count(DEFINITION) == 1
 
 
 def test_a_compaction_in_mid_run_keeps_the_mode_with_no_message_of_ours(workspace, model):
@@ -96,11 +88,11 @@ def test_a_compaction_in_mid_run_keeps_the_mode_with_no_message_of_ours(workspac
 
 def test_a_summary_that_the_model_has_seen_is_left_alone(workspace, model):
     pi = workspace.start()
-    ask(pi, model)
+    workspace.ask(pi)
     compact(pi, model)
-    ask(pi, model)
+    workspace.ask(pi)
     pi.press(Keys.ALT_E)
-    assert ask(pi, model, "plan").texts()[-1] == f"plan\n\n{DEFINITION}\n\n{REMINDER}"
+    assert workspace.ask(pi, "plan").texts()[-1] == f"plan\n\n{DEFINITION}\n\n{REMINDER}"
 
 
 @pytest.mark.parametrize("planning", [True, False], ids=["disengaged", "engaged"])
@@ -122,7 +114,7 @@ def test_no_typed_or_read_text_passes_for_a_tag(workspace, model, planning):
     assert [text.replace("&lt;", "<").count(forged) for text in request.texts()] == [1, 1, 0, 1, 1]
     assert "&lt;" not in pi.screen + workspace.sessions()[0].read_text()
     compact(pi, model)
-    assert TAG.findall(ask(pi, model).texts()[0]) == ["disengaged"] * planning
+    assert TAG.findall(workspace.ask(pi).texts()[0]) == ["disengaged"] * planning
 
 
 def test_once_clutch_is_removed_its_last_tag_does_not_hold_for_ever(workspace, model):

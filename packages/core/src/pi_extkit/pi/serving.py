@@ -44,6 +44,9 @@ class Served:
 
     def accept(self, call: OpenCall) -> None:
         with self._admitting:
+            if self._host.ended:  # Such as the receipt for what `session_end` has sent.
+                self._backend.finish(call, "cancelled")
+                return
             if not self._classify(call):
                 self._backend.finish(call, "done", protocol.Verdict())
                 return

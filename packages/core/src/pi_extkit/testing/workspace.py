@@ -12,6 +12,7 @@ from pi_extkit.pi import registration
 from pi_extkit.testing import history
 from pi_extkit.testing.model import ScriptedModel
 from pi_extkit.testing.replies import Call
+from pi_extkit.testing.requests import Request
 from pi_extkit.testing.streams import Json
 from pi_extkit.testing.terminal import Keys, Terminal
 
@@ -170,6 +171,14 @@ class Workspace:
             timeout=120,
             check=False,
         )
+
+    def ask(self, pi: Pi, text: str = "prompt") -> Request:
+        """Send a prompt that the script has no reply for, and return its request once pi rests."""
+        number = len(self.model.requests) + 1
+        pi.command(text)
+        pi.see(f"reply {number}")
+        pi.see_idle()
+        return self.model.request(number)
 
     def gate(self, name: str = "gate") -> Call:
         """Return a shell call that prints `<name> is waiting` and runs until `open_gate`."""

@@ -80,6 +80,7 @@ export function compose(pi, ctx, reason) {
   /** @type {Channel} */
   const channel = new Channel({
     ...{ editor, screen, safely },
+    shown: painter.shown,
     take: (data) => keys.take(data),
     questionOpen: () => dialogs.hasFocus,
   });
@@ -145,7 +146,6 @@ export function compose(pi, ctx, reason) {
         START_DELAY_MS,
       );
       drafts.open();
-      channel.open();
     }),
   );
   // This event follows everyone's `session_start`.

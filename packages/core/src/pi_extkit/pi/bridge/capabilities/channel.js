@@ -3,6 +3,7 @@
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Screen } from "../pi/screen.js" */
 /** @import { Listener } from "../rpc/worker.js" */
+import { within } from "../logic/time.js";
 import { tui } from "../pi/modules.js";
 
 /** How long keys wait for the next session's bridge. A reload may have removed it. */
@@ -12,9 +13,10 @@ let takeOver;
 
 /**
  * @typedef {object} Needs
- * @property {Pick<PromptEditor, "onKey" | "hasFocus" | "follow" | "completing">} editor
+ * @property {Pick<PromptEditor, "onKey" | "found" | "hasFocus" | "follow" | "completing">} editor
  * @property {Screen} screen
  * @property {Listener["safely"]} safely
+ * @property {Promise<unknown>} shown The session's editor is on screen.
  * @property {(data: string) => void} take
  * @property {() => boolean} questionOpen
  */
@@ -43,12 +45,9 @@ export class Channel {
       if (!tui.isKeyRelease(data)) this.#waiting.push(data);
       return { consume: true };
     });
-  }
-
-  /** The session's editor is on screen. */
-  open() {
-    this.#waiting.unshift(...(takeOver?.() ?? []));
-    if (this.#waiting.length) this.#replay();
+    if (!takeOver || !needs.screen.interactive) return;
+    this.#waiting = takeOver();
+    this.hold(within(HANDOVER_MS, needs.shown), false);
   }
 
   /** Make input wait until `promise` settles. @param {Promise<unknown>} promise */
@@ -72,12 +71,11 @@ export class Channel {
     const { screen } = this.#needs;
     this.#ended = true;
     if (quitting || !screen.interactive) return this.#stopListening();
-    const earlier = takeOver?.() ?? [];
     const take = () => {
       takeOver = undefined;
       this.#stopListening();
       clearTimeout(timer);
-      return [...earlier, ...this.#waiting.splice(0)];
+      return this.#waiting.splice(0);
     };
     const timer = setTimeout(() => {
       try {
@@ -95,7 +93,7 @@ export class Channel {
       // A replayed key may open one of pi's dialogs, which then gets the rest. Ours never do.
       const forEditor = editor.hasFocus || questionOpen();
       const { focused } = screen;
-      if (!forEditor && !focused?.handleInput) break;
+      if (forEditor ? !editor.found : !focused?.handleInput) break;
       const data = /** @type {string} */ (this.#waiting.shift());
       if (forEditor) take(data);
       else focused.handleInput(data);

@@ -104,8 +104,11 @@ export class Worker {
     else {
       this.#send(open);
       if (peer.ready) this.#listener.calling(letGo.promise);
-      if (call.op === "tool")
-        scope.signal?.addEventListener("abort", () => this.#cancel(open), { once: true });
+      if (call.op === "tool") {
+        const cancel = () => this.#cancel(open);
+        scope.signal?.addEventListener("abort", cancel);
+        answer.promise.then(() => scope.signal?.removeEventListener("abort", cancel));
+      }
       this.#review();
     }
     return { answer: answer.promise, letGo: letGo.promise };
@@ -121,7 +124,8 @@ export class Worker {
         this.#until(() => !this.#some(rules.holdsEnd)),
       );
       for (const open of this.#calls.values()) if (open.task) this.#cancel(open);
-      await within(DEADLINE_MS, Promise.all(this.#live().map((peer) => peer.ask({ op: "end" }))));
+      for (const peer of this.#live()) peer.tell({ op: "end" });
+      await within(DEADLINE_MS, this.#until(() => !this.#calls.size));
       if (this.#calls.size) this.#giveUp("Python did not answer");
     }
     const { python } = this.registration;
@@ -244,12 +248,8 @@ export class Worker {
   /** Act on what has changed, and keep the clock running while it matters. */
   #review() {
     for (const open of this.#calls.values()) if (rules.isLetGo(open)) open.letGo();
-    if (
-      this.#unreported &&
-      !this.#some((open) =>
-        open.op === "start" || open.repeated ? rules.holdsPrompts(open) : false,
-      )
-    ) {
+    const proving = (/** @type {Open} */ open) => (open.op === "start" || open.repeated) && rules.holdsPrompts(open);
+    if (this.#unreported && !this.#some(proving)) {
       this.#listener.restarted(this.#live(), this.#unreported.cause, this.#unreported.cut);
       this.#unreported = undefined;
     }
