@@ -182,7 +182,8 @@ class Workspace:
 
     def gate(self, name: str = "gate") -> Call:
         """Return a shell call that prints `<name> is waiting` and runs until `open_gate`."""
-        wait = f'while [ ! -e "$HOME/{name}" ] && kill -0 $PPID; do sleep 0.03; done'
+        gone = "[[ $(kill -0 $PPID 2>&1) = *such* ]]"  # A confined shell is refused while pi lives.
+        wait = f"until [ -e ~/{name} ] || {gone}; do sleep 0.03; done"
         return Call("bash", command=f"echo {name} is' 'waiting; {wait}")
 
     def open_gate(self, name: str = "gate") -> None:
