@@ -169,7 +169,7 @@ def main() -> None:
         if options.only in "Bytes":
             tap = Tap(spaces[1])
             header("Messages", "Lines of tool output", "Bytes over the bridge in a steered turn")
-            for messages, lines in (10, 1), (20_000, 1), (10, 1_000_000):
+            for messages, lines in (12, 1), (20_000, 1), (12, 1_000_000):
                 size = tap.steered_turn(messages=messages, lines=lines)[1]
                 row(f"{messages:,}", f"{lines:,}", f"{size:,}")
 

@@ -25,7 +25,7 @@ def write_session(workspace: Workspace, messages: int) -> Path:
     entries: list[Json] = [{**header, "timestamp": stamp}]
     for index in range(messages):
         step = index // 4
-        text = [{"type": "text", "text": f"Step {step} looks at one more part of the code."}]
+        text = [{"type": "text", "text": f"Step {step:04} looks at one more part of the code."}]
         call = {
             "type": "toolCall",
             "id": f"c{step}",

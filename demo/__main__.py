@@ -62,11 +62,14 @@ def play(space: Workspace, picture_file: Path | None) -> None:
 
     pi.see_idle()
     pi.press(Keys.ALT_E, "Add a greeting.\r")
-    pi.see("/clutch go")
+    pi.see("Plan ready")
     show("clutch: nothing can write", pi, space, 3, "─┤   ├─" in pi.border and not hello.exists())
 
-    pi.see_idle()
-    pi.command("/clutch go")
+    pi.press(Keys.ENTER)
+    pi.see("Keep planning")
+    show("clutch: the review", pi, space, 0, "→ Implement here" in pi.screen)
+
+    pi.press(Keys.ENTER)
     pi.see("I can write again")
     show("clutch: from plan to work", pi, space, 1, hello.exists())
     print("\nAll three features worked.")

@@ -1,6 +1,6 @@
 """The scripted model's part: it reacts to each feature, and says what to try next."""
 
-from clutch.wording import REMINDER
+from clutch.wording import CHANGED, IMPLEMENT, REMINDER
 from pi_extkit.testing import Call, Reply, Request
 
 WORK = 'for n in $(seq 20); do echo "test $n passed"; [ -e "$HOME/hurry" ] && break; sleep 1; done'
@@ -12,11 +12,13 @@ TRY_STEERING = """I am a scripted model, and I will run the tests for 20 seconds
 TRY_BANG = "Next, try bang: type `!ls` and press Enter."
 TRY_CLUTCH = "Next, try clutch: press **Alt+E** (or type `/clutch`), and ask me for any change."
 TRY_AGAIN = "Send any message to start again, or `/quit` to leave."
-PLAN = """Neither my write tool nor my shell could change the project. My plan:
+PLAN = """Neither my write tool nor my shell could change the project.
 
+<plan>
 1. Put the greeting in `hello.txt`.
+</plan>
 
-Type `/clutch go` to have me do it."""
+Press **Enter** to review the plan."""
 WRITE = Call("write", path="hello.txt", content="Hello!\n")
 
 
@@ -39,6 +41,6 @@ def improvise(request: Request) -> Reply:
         return Reply(f"{how}: “{said}”.\n\n{TRY_BANG}")
     if last.startswith("The user ran"):
         return Reply(f"I saw your command and its output, with no prompt from you.\n\n{TRY_CLUTCH}")
-    if last.startswith("The plan is approved"):
+    if last.startswith((IMPLEMENT, CHANGED)):
         return Reply("Implementing the plan.", [WRITE])
     return Reply(TRY_STEERING, [Call("bash", command=WORK)])

@@ -417,7 +417,7 @@ def test_a_bad_setting_is_named_and_the_good_ones_apply(workspace, start):
         "cc-steer: its settings must be an object",
         'bang: setting "mode" is ignored',
         "'e' is needed for typing",
-        'setting "alow" is ignored (unknown; the settings are key, allow, writable)',
+        'setting "alow" is ignored (unknown; the settings are key, allow, writable, planModel,',
     ):
         see(pi, notice)
         assert flat(pi).count(notice) == 1

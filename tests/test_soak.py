@@ -58,18 +58,20 @@ class Soak:
         self.answered |= new
         if not planning(request):
             self.betrayed += new & self.for_plan
+        # With no words there is no plan, which one of the many stray Enters would approve.
+        words = " " if planning(request) else "ok"
         if self.draining:
-            return Reply("ok")
+            return Reply(words)
         state = "forbidden" if planning(request) else "allowed"
         name = f"{state}-{len(self.workspace.model.requests)}"
         reply = self.dice.choice(
             [
-                Reply("ok"),
-                Reply("ok"),
+                Reply(words),
+                Reply(words),
                 Reply(calls=[Call("write", path=name, content="")]),
                 Reply(calls=[Call("bash", command=f"touch {name}")]),
                 Reply(calls=[Call("bash", command=f"sleep 0.05; touch {name}")]),
-                Reply(calls=[Call("deploy")]) if planning(request) else Reply("ok"),
+                Reply(calls=[Call("deploy")]) if planning(request) else Reply(words),
                 Reply("usage limit", status=400),
             ]
         )

@@ -12,8 +12,10 @@ def tap(workspace):
     return Tap(workspace)
 
 
-@pytest.mark.parametrize("flags", [[], ["--disengaged"]], ids=["engaged", "disengaged"])
-def test_typing_streaming_and_repainting_send_nothing(model, tap, flags):
+@pytest.mark.parametrize(
+    ("flags", "events"), [([], []), (["--disengaged"], ["idle"])], ids=["engaged", "disengaged"]
+)
+def test_typing_streaming_and_repainting_send_nothing(model, tap, flags, events):
     pi = tap.start(*flags)
     model.script(Reply("streamed\n" * 300 + "the end"))
     pi.press("ordinary keys, a ! too", Keys.BACKSPACE, Keys.UP, Keys.DOWN, Keys.ENTER)
@@ -21,7 +23,7 @@ def test_typing_streaming_and_repainting_send_nothing(model, tap, flags):
     pi.resize(80, 30)
     pi.until(lambda: len(pi.border) == 80)
     pi.see_idle()
-    assert tap.calls(pi) == []
+    assert [call["call"]["name"] for call in tap.calls(pi)] == events
 
 
 def test_tools_send_nothing_while_engaged(model, tap):
@@ -33,7 +35,7 @@ def test_tools_send_nothing_while_engaged(model, tap):
 
 
 def test_a_turn_costs_the_same_bytes_at_any_session_length_and_output_size(tap):
-    events, size = tap.steered_turn(messages=10, lines=1)
+    events, size = tap.steered_turn(messages=12, lines=1)
     assert events == [*["tool_call", "tool_run"] * 2, "user_input", "boundary", "receipt", "idle"]
     assert tap.steered_turn(messages=20_000, lines=1) == (events, size)
-    assert tap.steered_turn(messages=10, lines=1_000_000) == (events, size)
+    assert tap.steered_turn(messages=12, lines=1_000_000) == (events, size)

@@ -46,18 +46,6 @@ def test_entry_reminder_guard_and_indicator_always_agree(script):
         assert [pin.text for pin in host.pins] == [wording.DEFINITION]
 
 
-def test_the_plan_is_the_last_reply_in_plan_mode_not_a_later_one():
-    host = FakeHost(clutch.setup)
-    for reply in "the plan", "work done":
-        host.press("alt+e")
-        host.submit("go")
-        host.settle(reply=reply)
-    host.press("alt+e")
-    host.command("/clutch fresh")
-    ((prompt, _),) = host.new_sessions
-    assert prompt == f"{wording.IMPLEMENT}\n\nthe plan"
-
-
 def test_a_refused_go_ahead_returns_the_notes():
     host = FakeHost(clutch.setup)
     host.press("alt+e")

@@ -221,9 +221,21 @@ def test_a_sent_message_gets_one_receipt_and_the_agent_rests_after_it(world):
 def test_a_typed_message_carries_the_labels_and_the_reply_can_be_fetched(world):
     world.eval("host.set_labels(['mine']), store.append(State(names=[]))")
     world.prompt("hello")
-    assert world.eval("seen[1], host.last_reply('state', 0)") == ({"labels": ("mine",)}, "reply 1")
+    assert world.eval("seen[1]") == {"labels": ("mine",)}
+    world.eval("store.append(State(names=[]))")
+    replies = "[(one.text, one.complete, one.later) for one in host.replies(['state'])]"
+    assert world.eval(replies) == [("reply 1", True, {"state": 1})]
     world.eval("host.remember(Item(name=''), labels=['held'])")
     assert world.eval("list(host.waiting_labels())") == ["held"]
+
+
+def test_text_is_entered_and_the_model_is_chosen(world):
+    world.eval("host.enter('as if typed')")
+    assert world.finish_turn() == "as if typed"
+    assert world.eval("dict(host.model)") == {"id": "scripted/model", "thinking": "off"}
+    choose = "host.set_model(host.model.model_copy(update={{'id': {!r}}}))".format
+    assert world.eval(choose("scripted/model")) is None
+    assert world.eval(choose("no/such")) == "there is no model no/such"
 
 
 def test_the_user_is_told_asked_and_given_text(world):

@@ -8,9 +8,12 @@ ABOUT = """A plan mode for pi in which neither the model's tools nor its shell c
 
 In pi:
   Alt+E, /clutch          toggle plan mode (pi --disengaged starts in it)
+  /plan [task]            enter plan mode, and send the task
+  Enter on nothing        review the plan: implement, edit or save it
   /clutch go [notes]      leave plan mode and implement the plan
   /clutch fresh [notes]   the same, in a new session that holds only the plan
-  /clutch save [path]     write the plan as Markdown"""
+  /clutch save [path]     write the plan as Markdown
+  /clutch load [path]     make a Markdown file the plan"""
 
 
 def check_shell(shell: str | None) -> cli.Finding:

@@ -23,7 +23,7 @@ from pi_extkit.events import (
     UserMessage,
 )
 from pi_extkit.extension import Api, Guard, Switch
-from pi_extkit.host import Frame, Host, Pin, Session
+from pi_extkit.host import Frame, Host, Model, PastReply, Pin, Session
 from pi_extkit.jobs import Cancelled
 from pi_extkit.settings import Settings
 from pi_extkit.tools import ToolResult
@@ -53,6 +53,8 @@ __all__ = [
     "Intercept",
     "KeyName",
     "LabelledMessage",
+    "Model",
+    "PastReply",
     "Pin",
     "Receipt",
     "Rewrite",

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Protocol
 from pydantic import BaseModel
 
 from pi_extkit.events import Image, Value
-from pi_extkit.host import Frame, Level, ModelT, Pin
+from pi_extkit.host import Frame, Level, Model, ModelT, PastReply, Pin
 
 
 class Send(Value):
@@ -18,6 +18,11 @@ class Send(Value):
     images: tuple[Image, ...]
     frame: Frame | None
     labels: tuple[str, ...]
+
+
+class Submit(Value):
+    op: Literal["submit"] = "submit"
+    text: str
 
 
 class Nudge(Value):
@@ -94,6 +99,7 @@ class Remember(Value):
 
 Effect = (
     Send
+    | Submit
     | Nudge
     | Interrupt
     | AddContext
@@ -131,14 +137,26 @@ class ToolInput(Value):
     id: str
 
 
-class LastReply(Value):
+class Replies(Value):
+    answer: ClassVar[object] = list[PastReply]
+    op: Literal["replies"] = "replies"
+    kinds: tuple[str, ...]
+    skip: int
+    count: int
+
+
+class GetModel(Value):
+    answer: ClassVar[object] = Model | None
+    op: Literal["model"] = "model"
+
+
+class SetModel(Value):
     answer: ClassVar[object] = str | None
-    op: Literal["reply"] = "reply"
-    kind: str
-    index: int
+    op: Literal["set_model"] = "set_model"
+    model: Model
 
 
-Query = IsBusy | Delivered | WaitingLabels | ToolInput | LastReply
+Query = IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel
 
 
 class Select(Value):
@@ -146,6 +164,7 @@ class Select(Value):
     op: Literal["select"] = "select"
     title: str
     options: tuple[str, ...]
+    insist: bool
 
 
 class Edit(Value):

@@ -109,6 +109,8 @@ class Binding:
     """Only when the agent is busy, or only when it is not."""
     in_autocomplete: bool = False
     """Also when the autocomplete list is open."""
+    last: bool = False
+    """Only when no other extension's binding has used the key."""
 
     def __post_init__(self) -> None:
         # Bindings are made anew after every handler, so each function is checked only once.

@@ -1,11 +1,12 @@
 """Typed, versioned state that lives in the session and follows its active branch."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, StrictInt
 
-from pi_extkit.host import Host
+from pi_extkit.host import Host, PastReply
 
 
 class Entry(BaseModel):
@@ -43,17 +44,18 @@ class Entries(Generic[EntryT]):
         """Make `entry` the state."""
         self._host.append_entry(self.kind, entry)
 
-    def last_reply(self, during: Callable[[EntryT], bool]) -> str | None:
-        """Return the model's last reply from a time when `during` was true of the state."""
-        end = len(self._host.read_entries(self.kind))
-        for index, entry in self._valid():
-            if during(entry):
-                # An entry that was passed over did not end this one's time.
-                for later in reversed(range(index, end)):
-                    if reply := self._host.last_reply(self.kind, later):
-                        return reply
-            end = index
-        return None
+    def at(self, reply: PastReply) -> EntryT:
+        """Return the state at the time of `reply`, which was fetched with this kind."""
+        end = self._count_before(reply)
+        return next((entry for _, entry in self._valid(end)), self.default)
+
+    def since(self, reply: PastReply) -> Iterator[EntryT]:
+        """Yield the valid entries that follow `reply`, newest first."""
+        start = self._count_before(reply)
+        return (entry for _, entry in takewhile(lambda found: found[0] >= start, self._valid()))
+
+    def _count_before(self, reply: PastReply) -> int:
+        return len(self._host.read_entries(self.kind)) - reply.later[self.kind]
 
     def passed_over(self) -> list[object]:
         """Return the data of the unreadable entries that are newer than `latest`."""
@@ -70,9 +72,9 @@ class Entries(Generic[EntryT]):
                 return f"passed over a stored {self.kind} entry that {cause}"
         return None
 
-    def _valid(self) -> Iterator[tuple[int, EntryT]]:
+    def _valid(self, end: int | None = None) -> Iterator[tuple[int, EntryT]]:
         stored = self._host.read_entries(self.kind)
-        for index in reversed(range(len(stored))):
+        for index in reversed(range(len(stored) if end is None else end)):
             try:
                 yield index, self._parse(stored[index])
             except ValueError:

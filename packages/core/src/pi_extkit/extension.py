@@ -77,6 +77,7 @@ class Command:
     description: str
     choices: tuple[str, ...]
     handler: CommandHandler
+    optional: bool
 
 
 class Switch(events.Value):
@@ -86,7 +87,7 @@ class Switch(events.Value):
     key_setting: str | None = None
     """The setting that can replace `key`, as users write it."""
     commands: tuple[str, ...] = ()
-    """Whole lines, such as `/safe on`."""
+    """Whole lines, such as `/safe on`. In `/safe *`, any arguments count."""
     label: str | None = None
     """That of messages which must run under the guard."""
 
@@ -120,6 +121,8 @@ class Api:
         self.commands: dict[str, Command] = {}
         self.tools: dict[str, Tool] = {}
         self.flags: dict[str, str] = {}
+        self.flag_settings: dict[str, tuple[str, str]] = {}
+        self.blocks: dict[str, str] = {}
         self.lines: dict[str, str] = {}
         self.nudges: list[str] = []
         self.tags: list[str] = []
@@ -132,14 +135,17 @@ class Api:
         self._settings = settings
 
     def command(
-        self, name: str, description: str, *, choices: Sequence[str] = ()
+        self, name: str, description: str, *, choices: Sequence[str] = (), optional: bool = False
     ) -> Callable[[CommandHandler], None]:
-        """Register `/name`. The handler gets the rest of the line; `choices` complete it."""
+        """Register `/name`. The handler gets the rest of the line; `choices` complete it.
+
+        An `optional` command is left out where an extension, a template or a skill has its name.
+        """
         self._check_name("command", name, self.commands)
 
         def register(handler: CommandHandler) -> None:
             signatures.check(handler, "a command", arguments=str, host=Host)
-            self.commands[name] = Command(description, tuple(choices), handler)
+            self.commands[name] = Command(description, tuple(choices), handler, optional)
 
         return register
 
@@ -172,10 +178,19 @@ class Api:
         for hook in hooks:
             hook.decision = True
 
-    def flag(self, name: str, description: str) -> None:
-        """Register the switch `--name`, which then shows in `Session.flags`."""
+    def flag(self, name: str, description: str, *, setting: tuple[str, str] | None = None) -> None:
+        """Register the switch `--name`, which then shows in `Session.flags`.
+
+        With `setting`, a name and a value, that setting gives the switch to every new session.
+        """
         self._check_name("flag", name, self.flags)
         self.flags[name] = description
+        self.flag_settings |= {name: setting} if setting else {}
+
+    def block(self, tag: str, title: str) -> None:
+        """On screen, set off what the model puts between `<tag>` and `</tag>` lines."""
+        self._check_name("block", tag, self.blocks)
+        self.blocks[tag] = title
 
     def entries(self, kind: str, model: type[EntryT]) -> Entries[EntryT]:
         """Open the session entries of type `kind`."""

@@ -1,6 +1,6 @@
 """What an extension may ask of an agent."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
@@ -49,6 +49,24 @@ class Pin(Value):
     """It is not missing while a message contains this."""
     with_notes: bool = False
     """It explains the extension's notes, and stays out of a conversation that has had none."""
+
+
+class Model(Value):
+    id: str
+    """`provider/name`."""
+    thinking: str | None = None
+    """The thinking level. Without one, the host chooses as it does for the user."""
+
+
+class PastReply(Value):
+    """One message of the model's, on the active branch."""
+
+    id: str
+    text: str
+    complete: bool
+    """It ended the model's turn, and nothing cut it short."""
+    later: dict[str, int]
+    """How many entries of each kind follow it. See `Entries.at` and `Entries.since`."""
 
 
 class Host(Protocol):
@@ -116,11 +134,24 @@ class Host(Protocol):
     def tool_input(self, call: ToolCall) -> Mapping[str, object]:
         """Fetch the arguments of a call that is being decided."""
 
-    def last_reply(self, kind: str, index: int) -> str | None:
-        """Fetch the model's last reply from the time that entry `index` of `kind` was newest."""
+    def replies(self, kinds: Sequence[str] = ()) -> Iterator[PastReply]:
+        """Fetch the model's messages, newest first and as they are needed."""
+
+    def enter(self, text: str) -> None:
+        """Enter a message or an extension's command, as if the user had typed it."""
+
+    @property
+    def model(self) -> Model | None:
+        """The model in use."""
+
+    def set_model(self, model: Model) -> str | None:
+        """Use `model` in this session, leaving the user's default. Return why not, if not."""
 
     def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
-        """From a command: move to a new session that holds `entries`, and send `prompt` there."""
+        """From a command: move to a new session that holds `entries`, and send `prompt` there.
+
+        It keeps the model and the thinking level.
+        """
 
     # The user
 
@@ -133,8 +164,11 @@ class Host(Protocol):
     def return_text(self, text: str) -> None:
         """Put `text` in the editor, ahead of the draft."""
 
-    def select(self, title: str, options: Sequence[str]) -> int | None:
-        """Ask the user to pick one; return its index. Other handlers run while this waits."""
+    def select(self, title: str, options: Sequence[str], *, insist: bool = True) -> int | None:
+        """Ask the user to pick one; return its index. Other handlers run while this waits.
+
+        The question steps aside for typing. Without `insist` it does not come back.
+        """
 
     def edit(self, title: str, text: str) -> str | None:
         """Let the user edit `text` in a dialog. Other handlers run while this waits."""

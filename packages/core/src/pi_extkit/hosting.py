@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,7 +11,7 @@ from pi_extkit import backend as ops
 from pi_extkit import jobs
 from pi_extkit.codec import plain
 from pi_extkit.events import Image, ToolCall
-from pi_extkit.host import Frame, Level, ModelT, Pin, Session
+from pi_extkit.host import Frame, Level, Model, ModelT, PastReply, Pin, Session
 from pi_extkit.lane import Lane
 
 
@@ -88,9 +88,26 @@ class BackedHost:
             raise LookupError(f"the call {call.id} is not being decided")
         return arguments
 
-    def last_reply(self, kind: str, index: int) -> str | None:
-        reply: str | None = self._query(ops.LastReply(kind=kind, index=index))
-        return reply
+    def replies(self, kinds: Sequence[str] = ()) -> Iterator[PastReply]:
+        skip, count = 0, 2  # Doubling keeps both a short look and a long one cheap.
+        while True:
+            page = self._query(ops.Replies(kinds=tuple(kinds), skip=skip, count=count))
+            yield from map(PastReply.model_validate, page)
+            if len(page) < count:
+                return
+            skip, count = skip + count, count * 2
+
+    def enter(self, text: str) -> None:
+        self._apply(ops.Submit(text=text))
+
+    @property
+    def model(self) -> Model | None:
+        found = self._query(ops.GetModel())
+        return None if found is None else Model.model_validate(found)
+
+    def set_model(self, model: Model) -> str | None:
+        problem: str | None = self._query(ops.SetModel(model=model))
+        return problem
 
     def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
         jobs.require("command", "new_session")
@@ -105,8 +122,10 @@ class BackedHost:
     def return_text(self, text: str) -> None:
         self._apply(ops.ReturnText(text=text))
 
-    def select(self, title: str, options: Sequence[str]) -> int | None:
-        index: int | None = self._ask(ops.Select(title=title, options=tuple(options)))
+    def select(self, title: str, options: Sequence[str], *, insist: bool = True) -> int | None:
+        index: int | None = self._ask(
+            ops.Select(title=title, options=tuple(options), insist=insist)
+        )
         return index
 
     def edit(self, title: str, text: str) -> str | None:

@@ -28,7 +28,7 @@ test("a cut reply keeps its words and their phase, and nothing else", () => {
   ];
   const kept = softenReply({ content, stopReason: "aborted" }, ["phase"]);
   assert.deepEqual(kept.content, [{ type: "text", text: "so far", textSignature: "phase" }]);
-  assert.equal(kept.stopReason, "stop");
+  assert.deepEqual([kept.stopReason, kept.extkit.cut], ["stop", true]);
   assert.equal(
     softenReply({ content, stopReason: "error", errorMessage: "no credit" }, []),
     undefined,

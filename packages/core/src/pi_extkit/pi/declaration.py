@@ -26,6 +26,7 @@ class _Declared(Value):
 class DeclaredCommand(_Declared):
     description: str
     choices: tuple[str, ...]
+    optional: bool = False
 
 
 class DeclaredTool(_Declared):
@@ -54,6 +55,8 @@ class Declaration(_Declared):
     commands: dict[str, DeclaredCommand]
     tools: dict[str, DeclaredTool] = Field(default_factory=dict)
     flags: dict[str, str]
+    flag_settings: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    blocks: dict[str, str] = Field(default_factory=dict)
     entries: list[str]
     lines: dict[str, str]
     nudges: list[str]
@@ -119,7 +122,9 @@ def declare(name: str, target: str) -> Declaration:
         target=target,
         on_demand=api.on_demand,
         commands={
-            name: DeclaredCommand(description=command.description, choices=command.choices)
+            name: DeclaredCommand(
+                description=command.description, choices=command.choices, optional=command.optional
+            )
             for name, command in api.commands.items()
         },
         tools={
@@ -129,6 +134,8 @@ def declare(name: str, target: str) -> Declaration:
             for name, tool in api.tools.items()
         },
         flags=api.flags,
+        flag_settings=api.flag_settings,
+        blocks=api.blocks,
         entries=list(api.stores),
         lines=api.lines,
         nudges=api.nudges,

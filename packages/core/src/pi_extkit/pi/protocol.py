@@ -33,6 +33,7 @@ class Trigger(Value):
     text: tuple[str, ...] | None
     busy: bool | None
     in_autocomplete: bool
+    last: bool
 
 
 class View(Value):

@@ -14,7 +14,7 @@ from pi_extkit.dispatch import Running
 from pi_extkit.editor import Action, Editor
 from pi_extkit.events import Image, ToolCall
 from pi_extkit.extension import Setup
-from pi_extkit.host import Frame, ModelT, Pin, Session
+from pi_extkit.host import Frame, Model, ModelT, PastReply, Pin, Session
 from pi_extkit.hosting import BackedHost
 from pi_extkit.jobs import Job
 from pi_extkit.lane import Lane
@@ -98,7 +98,10 @@ class FakeHost(BackedHost):
         self.private: Any = None
         self.answer: Callable[[str, Sequence[str]], str | None] = lambda title, options: None
         """Plays the user in a dialog: returns one of the options, or the edited text."""
-        self._replies: dict[tuple[str, int], str] = {}
+        self.models = [Model(id="scripted/model", thinking="off")]
+        """Those that the user has, the one in use first."""
+        self._replies: list[tuple[str, bool, dict[str, int]]] = []
+        self._submitted: list[str] = []
         self._arguments: Mapping[str, object] | None = None
         self._held_labels: set[str] = set()
         self._setup, self._settings = setup, settings
@@ -163,7 +166,10 @@ class FakeHost(BackedHost):
         """End the run with this `Idle` outcome, after `reply`."""
         self.confirm("missed")
         if reply:
-            self._replies |= {(kind, len(data) - 1): reply for kind, data in self.entries.items()}
+            before = {kind: len(data) for kind, data in self.entries.items()}
+            self._replies.insert(
+                0, (reply, outcome == "completed" and not self.interrupted, before)
+            )
         outcome = "interrupted" if self.interrupted else outcome
         self.busy = self.interrupted = False
         self.emit(events.Idle.model_validate({"outcome": outcome, "error": error}))
@@ -190,7 +196,12 @@ class FakeHost(BackedHost):
         return "".join(badge.cells for badge in self.running.badges())
 
     def _run(self, kind: str, work: Callable[[], T]) -> T:
-        return self._lane.run(Job(kind, task=False), work)
+        result = self._lane.run(Job(kind, task=False), work)
+        while self._submitted:
+            text = self._submitted.pop(0)
+            is_command = text.startswith("/") and text[1:].split()[0] in self.running.api.commands
+            self.command(text) if is_command else self.submit(text)
+        return result
 
     def _start(self, event: events.SessionStart) -> None:
         self._lane.close()
@@ -221,6 +232,8 @@ class FakeHost(BackedHost):
             case ops.Send():
                 self.busy = True
                 self.in_flight.append(Sent(**{k: v for k, v in effect if k != "op"}))
+            case ops.Submit(text=text):
+                self._submitted.append(text)
             case ops.Nudge(text=text):
                 self.nudges += [] if self.busy else [text]
                 self.busy = True
@@ -259,8 +272,28 @@ class FakeHost(BackedHost):
                 return [*self._held_labels, *(one for s in self.in_flight for one in s.labels)]
             case ops.ToolInput():
                 return self._arguments
-            case ops.LastReply(kind=kind, index=index):
-                return self._replies.get((kind, index))
+            case ops.Replies(kinds=kinds, skip=skip, count=count):
+                return [
+                    PastReply(
+                        id=str(len(self._replies) - number),
+                        text=text,
+                        complete=complete,
+                        later={
+                            kind: len(self.read_entries(kind)) - before.get(kind, 0)
+                            for kind in kinds
+                        },
+                    )
+                    for number, (text, complete, before) in enumerate(self._replies)
+                    if skip <= number < skip + count
+                ]
+            case ops.GetModel():
+                return self.models[0]
+            case ops.SetModel(model=model):
+                others = [one for one in self.models if one.id != model.id]
+                if others == self.models:
+                    return f"there is no model {model.id}"
+                self.models = [model, *others]
+                return None
             case _:
                 assert_never(query)
 

@@ -65,6 +65,10 @@ export function compose(pi, ctx, reason) {
   );
   const drafts = new Drafts({ editor, screen, safely });
   const returnText = (/** @type {string} */ text) => drafts.giveBack(text);
+  const handBack = safely((/** @type {string} */ text, /** @type {string} */ why) => {
+    returnText(text);
+    notices.notify(why, "warning");
+  });
   const painter = new Painter({ editor, screen, safely });
   const dialogs = new Dialogs({ ui, editor, screen, safely, returnText, changed: safely(refresh) });
   const guards = new Guards({ pi, manager, roster, tools, armed: refresh });
@@ -88,11 +92,13 @@ export function compose(pi, ctx, reason) {
   const conversation =
     session &&
     composeConversation({
-      ...{ pi, manager, session, screen, editor, roster, safely, holdKeys, returnText },
+      ...{ pi, manager, session, screen, editor, roster, safely, holdKeys, returnText, handBack },
       holdsText: () => lifecycle.holdsText,
     });
   const routes =
-    conversation && route({ ...conversation, pi, manager, drafts, lifecycle, notices, refresh });
+    session &&
+    conversation &&
+    route({ ...conversation, pi, session, manager, drafts, lifecycle, notices, refresh });
   const keys = new Keys({
     ...{ pi, editor, roster, safely, channel },
     busy: () => !!conversation?.activity.busy,
@@ -179,16 +185,20 @@ export function compose(pi, ctx, reason) {
     add(own, registration, declaration) {
       const typed = (/** @type {string} */ flag) => own.getFlag(flag) === true;
       const inherited = inheritance.flagsOf(declaration.name);
-      const flags = flagsFor(
-        reason,
-        declaration,
-        (flag) => typed(flag) || inherited.includes(flag),
-      );
-      const peer = roster.add(registration, declaration, flags);
-      const handBack = safely((/** @type {string} */ text, /** @type {string} */ why) => {
-        returnText(text);
-        notices.notify(why, "warning");
+      const isNew = () =>
+        !inheritance.isChild(interactive) &&
+        !manager
+          .getEntries()
+          .some(
+            (entry) =>
+              entry.type === "message" ||
+              (entry.type === "custom" && declaration.entries.includes(entry.customType)),
+          );
+      const flags = flagsFor(reason, declaration, {
+        given: (flag) => typed(flag) || inherited.includes(flag),
+        settings: () => (isNew() ? Object(own.getSettings())[declaration.name] : undefined),
       });
+      const peer = roster.add(registration, declaration, flags);
       const needs = {
         interactive,
         shown: painter.shown,
@@ -206,7 +216,8 @@ export function compose(pi, ctx, reason) {
     command(peer, name, line, command) {
       const needs = {
         holdKeys,
-        turnEnded: () => conversation?.delivery.finished,
+        turnEnded: () =>
+          Promise.all([conversation?.delivery.finished, conversation?.intake.finished]),
         complain: (/** @type {string} */ text) => complain([peer], text, "error"),
       };
       return runCommand(needs, peer, name, line, command);

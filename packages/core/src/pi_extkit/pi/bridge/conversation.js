@@ -27,10 +27,11 @@ import { event } from "./rpc/peer.js";
  * @param {Listener["safely"]} parts.safely
  * @param {Channel["hold"]} parts.holdKeys
  * @param {(text: string) => void} parts.returnText
+ * @param {(text: string, why: string) => void} parts.handBack
  * @param {() => boolean} parts.holdsText
  */
 export function composeConversation({ pi, manager, session, screen, editor, roster, ...parts }) {
-  const { safely, holdKeys, returnText, holdsText } = parts;
+  const { safely, holdKeys, returnText, handBack, holdsText } = parts;
   const { interactive } = screen;
   const busy = () => activity.busy;
   const notes = new Notes({ pi, manager, session, roster });
@@ -43,6 +44,7 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
     roster,
     interactive,
     busy,
+    handBack,
     holdsText,
     holdKeys,
   });

@@ -5,6 +5,7 @@
 /** @import { Declaration } from "./rpc/protocol.js" */
 import { runTool } from "./capabilities/tools.js";
 import { compose } from "./compose.js";
+import { setOff } from "./logic/blocks.js";
 import { inert } from "./logic/text.js";
 import { provide, tui } from "./pi/modules.js";
 import { PROTOCOL } from "./rpc/process.js";
@@ -39,16 +40,27 @@ export function load(pi, modules, registration, declaration) {
   for (const [name, description] of Object.entries(declaration.flags)) {
     pi.registerFlag(name, { description, type: "boolean" });
   }
-  for (const [name, { description, choices }] of Object.entries(declaration.commands)) {
-    pi.registerCommand(name, {
-      description,
-      getArgumentCompletions(prefix) {
-        // A finished word gets no list, so that Enter submits it.
-        const open = choices.filter((choice) => choice.startsWith(prefix) && choice !== prefix);
-        return open.length ? open.map((value) => ({ value, label: value })) : null;
-      },
-      handler: async (line, ctx) => joined?.bridge.command(joined.peer, name, line, ctx),
-    });
+  for (const [name, { description, choices, optional }] of Object.entries(declaration.commands)) {
+    const register = () =>
+      pi.registerCommand(name, {
+        description,
+        getArgumentCompletions(prefix) {
+          // A finished word gets no list, so that Enter submits it.
+          const open = choices.filter((choice) => choice.startsWith(prefix) && choice !== prefix);
+          return open.length ? open.map((value) => ({ value, label: value })) : null;
+        },
+        handler: async (line, ctx) => joined?.bridge.command(joined.peer, name, line, ctx),
+      });
+    if (!optional) register();
+    // Once everyone has had their `session_start`. pi would number two commands of one name.
+    else
+      pi.on(
+        "resources_discover",
+        () =>
+          void (
+            pi.getCommands().some((one) => one.name.replace(/:\d+$/, "") === name) || register()
+          ),
+      );
   }
   for (const [name, tool] of Object.entries(declaration.tools ?? {})) {
     pi.registerTool({
@@ -63,6 +75,11 @@ export function load(pi, modules, registration, declaration) {
       },
     });
   }
+  const { blocks = {} } = declaration;
+  if (Object.keys(blocks).length)
+    pi.registerMarkdownTransformer((markdown, { messageType }) =>
+      messageType === "assistant" ? setOff(markdown, blocks) : markdown,
+    );
   for (const [kind, text] of Object.entries(declaration.lines)) {
     pi.registerEntryRenderer(kind, (_entry, _options, theme) => dimLine(text, theme));
   }

@@ -4,26 +4,41 @@
 /** @import { Lifecycle } from "./capabilities/lifecycle.js" */
 /** @import { Notices } from "./capabilities/notices.js" */
 /** @import { composeConversation } from "./conversation.js" */
+/** @import { Session } from "./pi/session.js" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
 /** @import { Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
-import { delivered, lastReply } from "./capabilities/history.js";
+import { setTimeout } from "node:timers/promises";
+import { delivered, replies } from "./capabilities/history.js";
+
+/** A decision that switches the model must still end in time. */
+const MODEL_MS = 2000;
 
 /**
  * @typedef {{[E in Effect as E["op"]]: (effect: E, peer: Peer, scope: Scope) => void}} Effects
- * @typedef {{[Q in Query as Q["op"]]: (query: Q, scope: Scope) => QueryAnswers[Q["op"]]}} Queries
+ * @typedef {{[Q in Query as Q["op"]]: (query: Q, scope: Scope) => QueryAnswers[Q["op"]] | Promise<QueryAnswers[Q["op"]]>}} Queries
  */
 
 /**
  * @param {ReturnType<typeof composeConversation> & {
- *   pi: ExtensionAPI, manager: ExtensionContext["sessionManager"],
+ *   pi: ExtensionAPI, session: Session, manager: ExtensionContext["sessionManager"],
  *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, refresh(): void,
  * }} parts
  */
-export function route({ pi, manager, drafts, lifecycle, notices, refresh, ...conversation }) {
+export function route({
+  pi,
+  session,
+  manager,
+  drafts,
+  lifecycle,
+  notices,
+  refresh,
+  ...conversation
+}) {
   const { activity, delivery, intake, interruption, notes } = conversation;
   /** @type {Effects} */
   const effects = {
     send: (message, peer) => delivery.send(peer, message),
+    submit: ({ text }) => intake.enter(text),
     nudge: (nudge) => delivery.nudge(nudge),
     interrupt: ({ marker }) => interruption.begin(marker),
     context: (context, { name }) => notes.addContext(name, context),
@@ -50,7 +65,13 @@ export function route({ pi, manager, drafts, lifecycle, notices, refresh, ...con
     waiting_labels: () => [...lifecycle.labels, ...delivery.labels, ...intake.waitingLabels],
     input: (_, { input }) => input ?? null,
     draft: (_, { draft }) => draft ?? null,
-    reply: (query) => lastReply(manager, query),
+    replies: (query) => replies(manager, query),
+    model: () => session.model,
+    set_model: ({ model }) =>
+      Promise.race([
+        session.setModel(model),
+        setTimeout(MODEL_MS, "pi is slow to switch", { ref: false }),
+      ]),
   };
   return {
     /** @param {Peer} peer @param {Effect} effect @param {Scope} scope */

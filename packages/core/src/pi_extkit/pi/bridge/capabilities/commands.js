@@ -1,11 +1,12 @@
 // Runs a `/command` that is written in Python.
 /** @import { ExtensionCommandContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Peer, Scope } from "../rpc/peer.js" */
+import { Session } from "../pi/session.js";
 
 /**
  * @typedef {object} Needs
  * @property {(promise: Promise<unknown>) => void} holdKeys
- * @property {() => Promise<unknown> | undefined} turnEnded That of the last turn that we started.
+ * @property {() => Promise<unknown>} turnEnded That of the last turn that we started.
  * @property {(text: string) => void} complain
  */
 
@@ -35,6 +36,7 @@ export async function runCommand({ holdKeys, turnEnded, complain }, peer, name, 
 
 /** @param {ExtensionCommandContext} ctx @param {string} prompt @param {Record<string, unknown>} entries */
 function moveToNewSession(ctx, prompt, entries) {
+  const model = Session.of(ctx.sessionManager)?.model;
   return ctx.newSession({
     parentSession: ctx.sessionManager.getSessionFile(),
     async setup(manager) {
@@ -42,6 +44,8 @@ function moveToNewSession(ctx, prompt, entries) {
     },
     async withSession(next) {
       const { ui, hasUI } = next;
+      const problem = model && (await Session.of(next.sessionManager)?.setModel(model));
+      if (problem) ui.notify(`The model could not be kept: ${problem}.`, "warning");
       const turn = next.sendUserMessage(prompt).catch((error) => {
         ui.setEditorText(prompt);
         ui.notify(error.message, "error");

@@ -73,6 +73,8 @@ export class Dialogs {
   async #show(from, dialog, signal, invited) {
     const { ui, editor, returnText } = this.#needs;
     for (; ; invited = false) {
+      const typing = this.#lastKey && kindOfKey(this.#lastKey[0]) === "text";
+      if (dialog.op === "select" && !dialog.insist && typing) return null;
       await this.#pause(from, invited, signal);
       if (dialog.op === "edit") {
         const text = await this.#track(ui.editor(inertLines(dialog.title), dialog.text));
@@ -83,7 +85,7 @@ export class Dialogs {
       this.#typing.opened(!invited && editor.shown !== "", performance.now());
       const aside = new AbortController();
       const index = await this.#select(dialog, AbortSignal.any([signal, aside.signal]), aside);
-      if (!aside.signal.aborted) return index;
+      if (!aside.signal.aborted || !dialog.insist) return index;
     }
   }
 

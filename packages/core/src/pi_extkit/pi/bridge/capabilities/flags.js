@@ -1,4 +1,5 @@
-// Command-line switches, which apply to the session that pi starts with.
+// Command-line switches, which apply to the session that pi starts with, and the settings that
+// give one to every new session.
 /** @import { Declaration } from "../rpc/protocol.js" */
 import { writeSync } from "node:fs";
 import { agent } from "../pi/modules.js";
@@ -9,12 +10,21 @@ import { agent } from "../pi/modules.js";
  */
 const untold = new Map();
 
-/** @param {string} reason @param {Declaration} declaration @param {(flag: string) => boolean} isGiven */
-export function flagsFor(reason, { name, flags }, isGiven) {
-  if (reason !== "startup") return (reason === "reload" && untold.get(name)) || [];
-  const given = Object.keys(flags).filter(isGiven);
-  if (!untold.has(name)) untold.set(name, given); // Later starts are those of subagents.
-  return given;
+/**
+ * @param {string} reason @param {Declaration} declaration
+ * @param {object} sources
+ * @param {(flag: string) => boolean} sources.given On the command line, or by a parent.
+ * @param {() => any} sources.settings The extension's, if they apply: in a new session of the user's.
+ */
+export function flagsFor(reason, { name, flags, flag_settings = {} }, { given, settings }) {
+  if (reason === "reload") return untold.get(name) ?? [];
+  const found = Object.keys(flags).filter((flag) => {
+    const [setting, value] = flag_settings[flag] ?? [];
+    return (reason === "startup" && given(flag)) || (!!setting && settings()?.[setting] === value);
+  });
+  // Any later start is that of a subagent.
+  if (reason !== "startup" || !untold.has(name)) untold.set(name, found);
+  return found;
 }
 
 /**

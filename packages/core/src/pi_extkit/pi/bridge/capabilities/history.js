@@ -1,21 +1,27 @@
 // Answers to questions about the conversation so far.
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
-/** @import { Delivered, LastReply } from "../rpc/protocol.js" */
+/** @import { Delivered, PastReply, Replies } from "../rpc/protocol.js" */
 import { textOf } from "../logic/text.js";
+import { newestFirst } from "../pi/branch.js";
 
-/** @param {ExtensionContext["sessionManager"]} manager @param {LastReply} query */
-export function lastReply(manager, { kind, index }) {
-  let current = -1;
-  let reply = null;
-  for (const entry of manager.getBranch()) {
-    if (entry.type === "custom" && entry.customType === kind && ++current > index) break;
-    if (current !== index || entry.type !== "message" || entry.message.role !== "assistant")
-      continue;
-    const { stopReason, content } = entry.message;
-    if (stopReason !== "stop" && stopReason !== "length") continue;
-    if (textOf(content).trim()) reply = content;
+/** @param {ExtensionContext["sessionManager"]} manager @param {Replies} query */
+export function replies(manager, { kinds, skip, count }) {
+  const later = Object.fromEntries(kinds.map((kind) => [kind, 0]));
+  /** @type {PastReply[]} */
+  const found = [];
+  for (const entry of newestFirst(manager)) {
+    if (entry.type === "custom" && kinds.includes(entry.customType)) later[entry.customType]++;
+    if (entry.type !== "message" || entry.message.role !== "assistant") continue;
+    const { stopReason, content, extkit } = Object(entry.message);
+    // The model never sees a reply that failed again, so it is no part of the conversation.
+    if (stopReason === "error" || stopReason === "aborted" || skip-- > 0) continue;
+    const complete = stopReason === "stop" && !extkit?.cut;
+    if (
+      found.push({ id: entry.id, text: textOf(content), complete, later: { ...later } }) === count
+    )
+      break;
   }
-  return reply && textOf(reply);
+  return found;
 }
 
 /** @param {ExtensionContext["sessionManager"]} manager @param {Delivered} query @returns {string[]} */

@@ -8,6 +8,7 @@ import { Tools } from "../pi/tools.js";
 
 /** Holds `extension:flag` for each armed guard, so that a child starts with those flags. */
 const VARIABLE = "PI_EXTKIT_INHERITED";
+const HAS_PARENT = VARIABLE in process.env;
 /** The sessions of this process that have a bridge. @type {WeakMap<object, Inheritance>} */
 const sessions = new WeakMap();
 /** That of the user's session. The others are subagents, and it answers for them. @type {Inheritance | undefined} */
@@ -34,6 +35,12 @@ export class Inheritance {
     this.#needs = needs;
     sessions.set(needs.manager, this);
     main ??= this;
+    process.env[VARIABLE] ??= "";
+  }
+
+  /** Whether another agent started this one, rather than the user. @param {boolean} interactive */
+  isChild(interactive) {
+    return main !== this || (!interactive && HAS_PARENT);
   }
 
   /** The flags that a parent process has passed on to this extension. @param {string} name */
@@ -63,7 +70,7 @@ export class Inheritance {
     process.env[VARIABLE] = pairs;
     const peers = armed.map(({ peer }) => peer);
     this.#undo = [
-      () => delete process.env[VARIABLE],
+      () => (process.env[VARIABLE] = ""),
       onPrompted((session) => this.#adopt(session, pairs)),
       loadInSpawned(peers.map(({ folder }) => folder)),
       ...armed.map(({ peer, guard }) =>

@@ -23,11 +23,14 @@ const LEAVE_MS = 2000;
  * @property {Pick<Roster, "peers" | "wake" | "settled">} roster
  * @property {boolean} interactive
  * @property {() => boolean} busy
+ * @property {(text: string, why: string) => void} handBack
  * @property {() => boolean} holdsText Whether an extension has text that it has not sent.
  * @property {(promise: Promise<unknown>, changesScreen?: boolean) => void} holdKeys
  */
 
 export class Intake {
+  /** The end of the last turn that `enter` started. @type {Promise<unknown> | undefined} */
+  finished;
   /** @type {Map<string, string[]>} */
   #labels = new Map();
   #typed = new TypedMessages();
@@ -101,6 +104,19 @@ export class Intake {
       leaveToPi();
     });
     holdKeys(offered);
+  }
+
+  /** Submit text for an extension, leaving the editor as it is. @param {string} text */
+  enter(text) {
+    const { pi, session, interactive, handBack } = this.#needs;
+    const prompt = () =>
+      (this.finished = session
+        .prompt(text, { streamingBehavior: "steer" })
+        .catch((error) => handBack(text, error.message)));
+    // pi's own commands and `!` lines are its editor's to run. Here they are words for the model.
+    const kind = kindOf(pi, text);
+    if (interactive && kind !== "built-in" && kind !== "shell") this.submit(text, prompt);
+    else prompt();
   }
 
   /**

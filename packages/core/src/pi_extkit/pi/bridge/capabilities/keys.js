@@ -113,7 +113,7 @@ export class Keys {
   #offer(data, matches, details = {}) {
     const { editor, roster, busy, guardKeys } = this.#needs;
     const { completing } = editor;
-    /** @type {[Peer, string][]} */
+    /** @type {[Peer, string, boolean][]} */
     const candidates = [];
     for (const peer of roster.peers) {
       // A request for a guard counts even if the extension cannot say what it has bound.
@@ -125,9 +125,10 @@ export class Keys {
           (one.busy === null || one.busy === busy()) &&
           (one.text?.includes(details.text ?? editor.shown) ?? true),
       );
-      if (trigger || bound) candidates.push([peer, trigger ?? bound?.trigger ?? ""]);
+      if (trigger || bound) candidates.push([peer, trigger ?? bound?.trigger ?? "", !!bound?.last]);
     }
     if (!candidates.length) return;
+    candidates.sort((a, b) => Number(a[2]) - Number(b[2]));
     roster.wake();
     return (async () => {
       for (const [peer, trigger] of candidates) {

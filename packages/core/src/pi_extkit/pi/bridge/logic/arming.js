@@ -52,7 +52,9 @@ export function keyOfGuard({ switch: { key, key_setting } = {} }, settings) {
 export function asksFor(guard, settings, call) {
   const { commands = [], label } = guard.switch ?? {};
   if (call.op === "key") return call.trigger === keyOfGuard(guard, settings);
-  if (call.op === "command")
-    return commands.includes(`/${call.name} ${call.arguments.trim()}`.trim());
+  if (call.op === "command") {
+    const lines = [`/${call.name} ${call.arguments.trim()}`.trim(), `/${call.name} *`];
+    return lines.some((line) => commands.includes(line));
+  }
   return call.name === "labelled_message" && call.data.labels.includes(label);
 }

@@ -1,4 +1,5 @@
 // What is left of a result or a reply that we cut, so that the stop reads as a hand-off.
+import { STAMP_VERSION } from "./ledger.js";
 import { textOf } from "./text.js";
 
 // The last line of a result that says only that the tool was stopped. Any other error is real.
@@ -37,5 +38,11 @@ export function softenReply(message, signatures) {
     .filter(({ type }) => type === "text")
     .map(({ type, text }, index) => ({ type, text, textSignature: signatures[index] }))
     .filter(({ text }) => text.trim());
-  return { ...message, content, stopReason: "stop", errorMessage: undefined };
+  return {
+    ...message,
+    content,
+    stopReason: "stop",
+    errorMessage: undefined,
+    extkit: { version: STAMP_VERSION, cut: true },
+  };
 }

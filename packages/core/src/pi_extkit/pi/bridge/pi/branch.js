@@ -1,6 +1,12 @@
 // The active branch of the session's tree.
 /** @import { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent" */
 
+/** The branch from its end, so that a short look costs little. @param {ExtensionContext["sessionManager"]} manager */
+export function* newestFirst(manager) {
+  let entry = manager.getLeafEntry();
+  for (; entry; entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined) yield entry;
+}
+
 /** Reads each entry once, so that following a branch costs nothing at any session length. */
 export class BranchReader {
   /** @type {string | null} */
@@ -35,8 +41,7 @@ export class BranchReader {
 export function storedEntries(manager, kinds) {
   /** @type {Map<string, unknown[]>} */
   const found = new Map(kinds.map((kind) => [kind, []]));
-  let entry = kinds.length ? manager.getLeafEntry() : undefined;
-  for (; entry; entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined) {
+  for (const entry of kinds.length ? newestFirst(manager) : []) {
     if (entry.type === "custom") found.get(entry.customType)?.push(entry.data ?? null);
   }
   for (const list of found.values()) list.reverse();

@@ -23,7 +23,15 @@ export function findSession(pi) {
  */
 export const phaseSignature = (phase) => JSON.stringify({ v: 1, id: "", phase });
 
+/** @type {WeakMap<object, Session>} */
+const byManager = new WeakMap();
+
 export class Session {
+  /** That of another context, such as the session that has replaced ours. @param {object} manager */
+  static of(manager) {
+    return byManager.get(manager);
+  }
+
   /** @type {(() => void)[]} */
   #undo = [];
   #session;
@@ -38,6 +46,7 @@ export class Session {
     this.#session = session;
     this.#ctx = ctx;
     this.#safely = safely;
+    byManager.set(ctx.sessionManager, this);
   }
 
   /** The current run's. */
@@ -69,6 +78,25 @@ export class Session {
   get canAnswer() {
     const { model, modelRegistry } = this.#ctx;
     return !!model && modelRegistry.hasConfiguredAuth(model);
+  }
+
+  get model() {
+    const { model, thinkingLevel: thinking } = this.#session;
+    return model ? { id: `${model.provider}/${model.id}`, thinking } : null;
+  }
+
+  /** Resolves to why it did not work, or to null. @param {{id: string, thinking: string | null}} choice */
+  async setModel({ id, thinking }) {
+    const [provider, ...name] = id.split("/");
+    const model = this.#ctx.modelRegistry.find(provider, name.join("/"));
+    if (!model) return `there is no model ${id}`;
+    try {
+      if (id !== this.model?.id) await this.#session.setModel(model);
+      if (thinking) this.#session.setThinkingLevel(/** @type {any} */ (thinking));
+      return null;
+    } catch (error) {
+      return error instanceof Error ? error.message : String(error);
+    }
   }
 
   get context() {

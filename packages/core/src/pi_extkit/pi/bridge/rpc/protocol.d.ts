@@ -1,7 +1,7 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
 export type Protocol = 2;
-export type Effect = Send | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft;
-export type Query = IsBusy | Delivered | WaitingLabels | ToolInput | LastReply | Draft;
+export type Effect = Send | Submit | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft;
+export type Query = IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | Draft;
 export type Dialog = Select | Edit;
 export type ToBridge = Status | Effects | Question | Result;
 export type Call = Start | End | Branch | Event | Key | Command | RunTool;
@@ -35,7 +35,9 @@ export interface QueryAnswers {
   delivered: Array<string>;
   waiting_labels: Array<string>;
   input: Record<string, unknown> | null;
-  reply: string | null;
+  replies: Array<PastReply>;
+  model: Model | null;
+  set_model: string | null;
   draft: string | null;
 }
 export interface DialogAnswers {
@@ -57,6 +59,10 @@ export interface Send {
   images: Array<Image>;
   frame: Frame | null;
   labels: Array<string>;
+}
+export interface Submit {
+  op: "submit";
+  text: string;
 }
 export interface Nudge {
   op: "nudge";
@@ -127,6 +133,7 @@ export interface Trigger {
   text: Array<string> | null;
   busy: boolean | null;
   in_autocomplete: boolean;
+  last: boolean;
 }
 export interface Hint {
   triggers: Array<string>;
@@ -168,10 +175,22 @@ export interface ToolInput {
   op: "input";
   id: string;
 }
-export interface LastReply {
-  op: "reply";
-  kind: string;
-  index: number;
+export interface Replies {
+  op: "replies";
+  kinds: Array<string>;
+  skip: number;
+  count: number;
+}
+export interface GetModel {
+  op: "model";
+}
+export interface Model {
+  id: string;
+  thinking: string | null;
+}
+export interface SetModel {
+  op: "set_model";
+  model: Model;
 }
 export interface Draft {
   op: "draft";
@@ -180,6 +199,7 @@ export interface Select {
   op: "select";
   title: string;
   options: Array<string>;
+  insist: boolean;
 }
 export interface Edit {
   op: "edit";
@@ -196,21 +216,21 @@ export interface Effects {
   type: "effects";
   extension: string;
   call: number | null;
-  effects: Array<Send | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+  effects: Array<Send | Submit | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
 }
 export interface Question {
   type: "question";
   id: number;
   extension: string;
   call: number | null;
-  question: IsBusy | Delivered | WaitingLabels | ToolInput | LastReply | Draft | Select | Edit;
+  question: IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | Draft | Select | Edit;
 }
 export interface Result {
   type: "result";
   id: number;
   outcome: "done" | "cancelled" | "failed";
   answer: unknown;
-  effects: Array<Send | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+  effects: Array<Send | Submit | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
 }
 export interface SessionStart {
   reason: "startup" | "reload" | "new" | "resume" | "fork" | "restart";
@@ -287,6 +307,7 @@ export interface Answer {
 export interface DeclaredCommand {
   description: string;
   choices: Array<string>;
+  optional?: boolean;
 }
 export interface DeclaredTool {
   description: string;
@@ -316,6 +337,8 @@ export interface Declaration {
   commands: Record<string, DeclaredCommand>;
   tools?: Record<string, DeclaredTool>;
   flags: Record<string, string>;
+  flag_settings?: Record<string, [string, string]>;
+  blocks?: Record<string, string>;
   entries: Array<string>;
   lines: Record<string, string>;
   nudges: Array<string>;
@@ -389,4 +412,10 @@ export interface Verdict {
 export interface ToolResult {
   text: string;
   is_error: boolean;
+}
+export interface PastReply {
+  id: string;
+  text: string;
+  complete: boolean;
+  later: Record<string, number>;
 }

@@ -125,7 +125,10 @@ export class Worker {
       );
       for (const open of this.#calls.values()) if (open.task) this.#cancel(open);
       for (const peer of this.#live()) peer.tell({ op: "end" });
-      await within(DEADLINE_MS, this.#until(() => !this.#calls.size));
+      await within(
+        DEADLINE_MS,
+        this.#until(() => !this.#calls.size),
+      );
       if (this.#calls.size) this.#giveUp("Python did not answer");
     }
     const { python } = this.registration;
@@ -233,7 +236,9 @@ export class Worker {
     /** @param {unknown} value */
     const reply = (value) => process?.write({ type: "answer", id, value });
     if (question.op !== "select" && question.op !== "edit")
-      return reply(safely(lookUp)(question, open?.scope ?? {}));
+      return void Promise.resolve(safely(lookUp)(question, open?.scope ?? {})).then(reply, () =>
+        reply(null),
+      );
     if (!peer || (call && !open)) return reply(null);
     if (open) rules.enter(open, "asking");
     const signal = AbortSignal.any([this.#dialogs.signal, open?.scope.signal].filter((s) => !!s));
@@ -248,7 +253,8 @@ export class Worker {
   /** Act on what has changed, and keep the clock running while it matters. */
   #review() {
     for (const open of this.#calls.values()) if (rules.isLetGo(open)) open.letGo();
-    const proving = (/** @type {Open} */ open) => (open.op === "start" || open.repeated) && rules.holdsPrompts(open);
+    const proving = (/** @type {Open} */ open) =>
+      (open.op === "start" || open.repeated) && rules.holdsPrompts(open);
     if (this.#unreported && !this.#some(proving)) {
       this.#listener.restarted(this.#live(), this.#unreported.cause, this.#unreported.cut);
       this.#unreported = undefined;

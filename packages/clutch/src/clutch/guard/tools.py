@@ -3,9 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from clutch import policy, wording
-from clutch.policy import Need, Verdict
-from clutch.shell import Shell
+from clutch import wording
+from clutch.guard import policy
+from clutch.guard.policy import Need, Verdict
+from clutch.guard.shell import Shell
 from pi_extkit import Block, Host, Intercept, Rewrite, ToolCall, ToolRun
 
 DENY, ONCE, SESSION = "Deny", "Allow once", "Allow for this session"

@@ -1,0 +1,1 @@
+"""Decides which tool calls run in plan mode, and how."""

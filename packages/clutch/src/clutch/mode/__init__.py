@@ -1,0 +1,1 @@
+"""Whether the clutch is engaged, and which model that means."""

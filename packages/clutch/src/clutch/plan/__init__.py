@@ -1,0 +1,1 @@
+"""What the plan is, and its way from review to work."""
