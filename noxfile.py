@@ -72,6 +72,7 @@ def pytest(
     """Run tests against the built wheels of `folders`."""
     session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
     use_pi(session, pi, TYPESCRIPT)
+    session.env["NODE_OPTIONS"] = "--v8-pool-size=1"  # Many short-lived pis share the cores.
     # These tests wait about as long as they compute.
     workers = min(2 * (os.cpu_count() or 1), 8)
     options = "-q", f"-n={workers}", "--dist=worksteal", "--maxfail=8"
@@ -87,7 +88,7 @@ def toolchain(session: nox.Session) -> None:
 @nox.session(requires=["build", "toolchain"], allow_parallel=True)
 def real(session: nox.Session) -> None:
     """Every other test, once: real pi, faults, a short soak, the manual and the installs."""
-    session.install("pip>=22.3", "pipx>=1.7")
+    session.install("pip>=26", "pipx>=1.7")
     pytest(session, PACKAGES, "tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}"))))
 
 

@@ -352,6 +352,7 @@ def test_the_environment_is_upgraded_while_pi_runs(workspace, start, environment
 
 def test_an_unwritable_state_folder_loses_nothing(workspace, start):
     workspace.load(*FEATURES)
+    (workspace.agent / "extkit").mkdir(exist_ok=True)
     (workspace.agent / "extkit" / "state").write_text("")  # Unlike a mode, this stops root too.
     pi = start()
     hold_in_a_tool(pi, workspace)

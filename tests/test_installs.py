@@ -32,6 +32,13 @@ def run(*command, cwd, **env):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.fixture(autouse=True)
+def quick_pip(monkeypatch):
+    """Builds stay isolated, but pip does not start itself again for each of them."""
+    monkeypatch.setenv("PIP_USE_FEATURE", "inprocess-build-deps")
+    monkeypatch.setenv("PIP_COMPILE", "0")
+
+
 @pytest.fixture
 def home(tmp_path):
     """Where the user installs: a folder with a space in its name."""

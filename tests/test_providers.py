@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.cost import plan_costs
-from clutch.wording import APPROVED, DEFINITION, RELEASE, REMINDER
+from clutch.wording import DEFINITION, RELEASE, REMINDER, approved
 from pi_extkit.testing import Call, Keys, Reply, ScriptedModel, Workspace, stale_reasoning
 
 FEATURES = ("cc_steer", "bang", "clutch")
@@ -159,6 +159,6 @@ def test_a_released_session_keeps_its_approved_plan_through_its_compaction(works
     pi.submit("go on")
     pi.see("reply 1")
     summary, *_, prompt = model.request(1).texts()
-    assert APPROVED.format("1. The old plan.") in summary
+    assert approved("1. The old plan.") in summary
     assert prompt == "go on"
     assert "┤" not in pi.border

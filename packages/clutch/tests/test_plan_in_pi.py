@@ -38,7 +38,11 @@ def test_a_reply_from_before_plan_mode_is_no_plan(workspace, model, verb):
     pi.submit("hello")
     pi.see("reply 1")
     pi.see_idle()
-    pi.press(Keys.ALT_E)
+    if verb == "go":
+        pi.close()
+        pi = workspace.start("--continue", "--disengaged")
+    else:
+        pi.press(Keys.ALT_E)
     pi.command(f"/clutch {verb}")
     pi.see("There is no plan")
     assert len(model.requests) == 1

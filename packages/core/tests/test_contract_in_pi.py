@@ -223,7 +223,7 @@ def test_a_typed_message_carries_the_labels_and_the_reply_can_be_fetched(world):
     world.prompt("hello")
     assert world.eval("seen[1]") == {"labels": ("mine",)}
     world.eval("store.append(State(names=[]))")
-    replies = "[(one.text, one.complete, one.later) for one in host.replies(['state'])]"
+    replies = "[(one.text, one.complete, one.before) for one in host.replies(['state'])]"
     assert world.eval(replies) == [("reply 1", True, {"state": 1})]
     world.eval("host.remember(Item(name=''), labels=['held'])")
     assert world.eval("list(host.waiting_labels())") == ["held"]

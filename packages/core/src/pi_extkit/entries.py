@@ -46,16 +46,13 @@ class Entries(Generic[EntryT]):
 
     def at(self, reply: PastReply) -> EntryT:
         """Return the state at the time of `reply`, which was fetched with this kind."""
-        end = self._count_before(reply)
+        end = reply.before[self.kind]
         return next((entry for _, entry in self._valid(end)), self.default)
 
     def since(self, reply: PastReply) -> Iterator[EntryT]:
         """Yield the valid entries that follow `reply`, newest first."""
-        start = self._count_before(reply)
+        start = reply.before[self.kind]
         return (entry for _, entry in takewhile(lambda found: found[0] >= start, self._valid()))
-
-    def _count_before(self, reply: PastReply) -> int:
-        return len(self._host.read_entries(self.kind)) - reply.later[self.kind]
 
     def passed_over(self) -> list[object]:
         """Return the data of the unreadable entries that are newer than `latest`."""

@@ -65,8 +65,8 @@ class PastReply(Value):
     text: str
     complete: bool
     """It ended the model's turn, and nothing cut it short."""
-    later: dict[str, int]
-    """How many entries of each kind follow it. See `Entries.at` and `Entries.since`."""
+    before: dict[str, int]
+    """How many entries of each kind precede it. See `Entries.at` and `Entries.since`."""
 
 
 class Host(Protocol):

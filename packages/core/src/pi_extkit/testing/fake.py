@@ -278,10 +278,7 @@ class FakeHost(BackedHost):
                         id=str(len(self._replies) - number),
                         text=text,
                         complete=complete,
-                        later={
-                            kind: len(self.read_entries(kind)) - before.get(kind, 0)
-                            for kind in kinds
-                        },
+                        before={kind: before.get(kind, 0) for kind in kinds},
                     )
                     for number, (text, complete, before) in enumerate(self._replies)
                     if skip <= number < skip + count

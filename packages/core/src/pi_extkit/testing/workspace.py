@@ -92,8 +92,8 @@ class Workspace:
             "COLORTERM": "truecolor",
             "LANG": "C.UTF-8",
         }
-        if cache := os.environ.get("NODE_COMPILE_CACHE"):
-            self.env["NODE_COMPILE_CACHE"] = cache
+        tuning = {"NODE_COMPILE_CACHE", "NODE_OPTIONS"} & os.environ.keys()
+        self.env |= {name: os.environ[name] for name in tuning}
         self.append_only = True
         """Whether `close` fails if a request has rewritten what an earlier one held."""
         self._started: list[Pi] = []

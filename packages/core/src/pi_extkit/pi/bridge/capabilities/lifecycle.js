@@ -133,7 +133,8 @@ export class Lifecycle {
     if (!unsent || (this.#ended && file)) return;
     this.#needs.returnText(unsent);
     try {
-      if (file) rmSync(file, { force: true });
+      for (const path of file ? [file, file.replace(/json$/, "draft")] : [])
+        rmSync(path, { force: true });
     } catch {} // The text then comes back a second time, which is better than not at all.
   }
 

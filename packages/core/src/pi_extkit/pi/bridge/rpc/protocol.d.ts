@@ -417,5 +417,5 @@ export interface PastReply {
   id: string;
   text: string;
   complete: boolean;
-  later: Record<string, number>;
+  before: Record<string, number>;
 }
