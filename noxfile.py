@@ -72,7 +72,7 @@ def pytest(
     """Run tests against the built wheels of `folders`."""
     session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
     use_pi(session, pi, TYPESCRIPT)
-    session.env["NODE_OPTIONS"] = "--v8-pool-size=1"  # Many short-lived pis share the cores.
+    session.env["NODE_OPTIONS"] = f'--v8-pool-size=1 --require "{Path.cwd()}/tools/short_lived.cjs"'
     # These tests wait about as long as they compute.
     workers = min(2 * (os.cpu_count() or 1), 8)
     options = "-q", f"-n={workers}", "--dist=worksteal", "--maxfail=8"

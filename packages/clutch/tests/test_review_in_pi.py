@@ -96,14 +96,15 @@ def test_only_a_choice_approves_and_only_once(plan, workspace, model):
     pi.see_draft("look")
     pi.see(READY)  # Typing has closed the review for good.
 
-    model.script(workspace.gate())
+    model.script(failing := Reply("usage limit", status=400, hold="start"))
     pi.submit(" again")
-    pi.see("gate is waiting")
+    model.request(2)
     pi.see_no(READY)
     pi.submit("paused words")
     pi.see("↳ paused words")
-    pi.press(Keys.ESCAPE)
+    failing.release()
     pi.see(READY)
+    assert "↳ (paused) paused words" in pi.screen and len(model.requests) == 2
     pi.press(Keys.ENTER)
     assert model.request(3).count("paused words") == 1
     pi.see("reply 3")
