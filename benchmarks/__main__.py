@@ -130,6 +130,16 @@ def scale(space: Workspace) -> None:
         row(name, *(spread(list(column)) for column in zip(*samples, strict=True)))
 
 
+def plans(space: Workspace) -> None:
+    header("Plan (ms)", "`/clutch load` → ready", "Enter → review")
+    for kilobytes in 1, 100, 1000:
+        samples = []
+        for _ in range(3):
+            with closing(Subject(space, 10, plain=False)) as subject:
+                samples.append(subject.review(kilobytes))
+        row(f"{kilobytes:,} kB", *(spread(list(one)) for one in zip(*samples, strict=True)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
     parser.add_argument("other", nargs="*", type=Path, help="pi extensions for a third column")
@@ -155,6 +165,8 @@ def main() -> None:
         compare(spaces, options)
         if options.only in "Waiting":
             scale(spaces[1])
+        if options.only in "Review":
+            plans(spaces[1])
         if options.only in "Cost":
             plain, *others = (plan_costs(space, plain=space is spaces[0]) for space in spaces)
             header(

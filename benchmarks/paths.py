@@ -208,3 +208,13 @@ class Subject:
         self.pi.press(Keys.BACKSPACE)
         time.sleep(0.5)
         return queued, self.leave_tool()
+
+    def review(self, kilobytes: int) -> tuple[float, float]:
+        """Time the loading of a plan, and the opening of its review."""
+        pi = self.pi
+        (self.workspace.project / "PLAN.md").write_text(("x" * 99 + "\n") * kilobytes * 10)
+        pi.paste("/clutch load")
+        self.rest()
+        loaded = until_shown(pi, Keys.ENTER, "Plan ready")
+        self.rest()
+        return loaded, until_shown(pi, Keys.ENTER, "Keep planning")
