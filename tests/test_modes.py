@@ -225,3 +225,27 @@ def test_a_held_key_acts_once_and_two_presses_are_two(workspace, model, working)
     pi.see("reply 4")
     pi.press("\x1b[120;1:2u" * 3)
     pi.see_draft("xxx")  # Ordinary keys still repeat.
+
+
+SLOW = """import time
+def setup(api):
+    @api.on.labelled_message
+    def wait(_, host):
+        (host.session.cwd / "arriving").touch()
+        while not (host.session.cwd / "go on").exists():
+            time.sleep(0.01)
+"""
+
+
+def test_a_key_pressed_as_a_message_arrives_does_not_take_its_plan_mode(workspace, model, working):
+    (slow := workspace.root / "slow.py").write_text(SLOW)
+    pi = working(features=("clutch", slow))
+    model.script(WRITE)
+    pi.press(Keys.ALT_E, "only plan\r")
+    pi.see("Steering: only plan")
+    workspace.open_gate()
+    pi.until((workspace.project / "arriving").exists)
+    pi.press(Keys.ALT_E)
+    pi.sync()
+    (workspace.project / "go on").touch()
+    assert_planned(workspace, 2, "only plan")

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from clutch import wording
 from clutch.guard.tools import ToolGuard
-from clutch.mode.state import ENGAGED
 from clutch.mode.switch import FLAG, Mode
 from clutch.plan.blocks import TAG
 from clutch.plan.review import VERBS, Plans
@@ -116,7 +115,7 @@ def setup(api: Api) -> None:
     # The plan comes first: the mode that is about to end may have produced one.
     on.idle.when(lambda: plans.exists or not mode.state.engaged)(plans.refresh)
     on.idle.when(lambda: mode.state.pending)(mode.on_idle)
-    on.labelled_message.when(lambda: mode.state == ENGAGED)(mode.on_message)
+    on.labelled_message.when(lambda: mode.state.engaged)(mode.on_message)
     on.user_message.when(lambda: mode.state.pending)(mode.on_message)
 
     on.session_start(plans.refresh)
