@@ -78,3 +78,6 @@ if __name__ == "__main__":
         print(shutil.which(sys.argv[1]) or from_conda_forge(sys.argv[1], spec))
     else:
         fetch_pi(*sys.argv[1:])
+    # rattler's threads can abort an interpreter that is shutting down.
+    sys.stdout.flush()
+    os._exit(0)
