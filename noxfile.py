@@ -18,7 +18,7 @@ nox.options.parallel = 2
 nox.options.download_python = "never"
 nox.options.error_on_missing_interpreters = False
 
-PI, OLDEST_PI = "1.11.0", "1.9.1"
+PI, OLDEST_PI = "1.12.0", "1.9.1"
 PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 FEATURES = ["cc-steer", "bang", "clutch"]
 PACKAGES = ["core", *FEATURES]
