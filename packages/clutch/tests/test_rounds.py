@@ -1,5 +1,8 @@
 """Which text is the plan, on the in-memory host."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,13 +21,40 @@ from pi_extkit.testing import FakeHost
         ("<plan>\r\na\r\nb\r\n</plan> \r\n", "a\nb"),
         ("<plan>\nold\n</plan>\n<plan>\nnew\n</plan>\n<plan>\ncut", "new"),
         ("<plan>\n````\n```\n</plan>\n````\n</plan>", "````\n```\n</plan>\n````"),
-        ("```\n<plan>\nan example\n</plan>\n```", None),
         ("I will use <plan> and\n</plan>", None),
         ("<plan>\n \n</plan>", None),
     ],
 )
 def test_a_block_is_whole_and_outside_code(reply, plan):
     assert newest_block(reply) == plan
+
+
+def test_a_fence_ends_where_it_does_on_screen():
+    cases = json.loads(Path(__file__).with_name("fences.json").read_bytes())
+    for side, plan in ("inside", None), ("outside", "a"):
+        for text in cases[side]:
+            assert newest_block(f"{text}\n<plan>\na\n</plan>") == plan, text
+
+
+def test_pins_are_sent_only_when_they_change():
+    host = FakeHost(clutch.setup)
+    host.press("alt+e")
+    sent = []
+    for reply in "<plan>\na\n</plan>", "an answer", "<plan>\nb\n</plan>":
+        host.submit("hello")
+        host.settle("completed", reply=reply)
+        sent.append(host.pins)
+    assert [pins[-1].quote for pins in sent] == ["a", "a", "b"]
+    assert sent[0] is sent[1]
+
+
+def test_a_first_plan_is_ready_though_its_turn_ended_plan_mode():
+    host = FakeHost(clutch.setup)
+    host.press("alt+e")
+    host.submit("hello")
+    host.press("alt+e")
+    host.settle("completed", reply="<plan>\na\n</plan>")
+    assert (host.badge, host.rows) == ("", ["Plan ready"])
 
 
 steps = st.sampled_from(["key", "block", "answer", "cut", "go", "edit", "restart", "open"])

@@ -60,6 +60,12 @@ STATUS = {
 }
 
 
+def kickoff(opening: str, plan: str | None, notes: str) -> str:
+    """After a plan, notes need a label to set them apart from it."""
+    labelled = f"Notes: {notes}" if plan and notes else notes
+    return "\n\n".join(filter(None, [opening, plan, labelled]))
+
+
 def approved(plan: str) -> str:
     return f"The user approved this plan, word for word:\n{_enclosed(plan, 'approved-plan')}"
 

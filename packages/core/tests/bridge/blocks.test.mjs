@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setOff } from "../../src/pi_extkit/pi/bridge/logic/blocks.js";
 
@@ -9,7 +10,15 @@ test("tags on lines of their own become rules, also while the block is streaming
   assert.equal(setOff("<plan>\nb", titles), "\n***\n**Plan**\n\nb");
 });
 
-test("tags in a sentence or in fenced code stay", () => {
-  for (const text of ["use <plan> here", "````\n```\n<plan>\n````", "~~~xml\n</plan>"])
-    assert.equal(setOff(text, titles), text);
+test("a tag in a sentence stays", () => {
+  assert.equal(setOff("use <plan> here", titles), "use <plan> here");
+});
+
+test("a tag stays only in fenced code, by the same cases as where a block is read", () => {
+  const table = new URL("../../../clutch/tests/fences.json", import.meta.url);
+  const { inside, outside } = JSON.parse(readFileSync(table, "utf8"));
+  for (const text of [...inside, ...outside]) {
+    const reply = `${text}\n<plan>`;
+    assert.equal(setOff(reply, titles) === reply, inside.includes(text), text);
+  }
 });

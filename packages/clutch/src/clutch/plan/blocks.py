@@ -1,6 +1,5 @@
 """Finds the plan in a reply. No I/O."""
 
-import hashlib
 import re
 
 TAG = "plan"
@@ -8,7 +7,9 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
 
 
 def digest(plan: str | None) -> str:
-    return hashlib.sha256(plan.encode(errors="replace")).hexdigest()[:16] if plan else ""
+    from hashlib import sha256  # It loads OpenSSL, which a session with no plan can do without.
+
+    return sha256(plan.encode(errors="replace")).hexdigest()[:16] if plan else ""
 
 
 def newest_block(reply: str) -> str | None:

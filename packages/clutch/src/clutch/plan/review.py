@@ -28,6 +28,7 @@ class Plans(EditorWrapper):
         self._mode = mode
         self._working = self._reviewing = False
         self._kickoff = ""
+        self._pinned: tuple[str | None, str | None] | None = None
 
     @property
     def exists(self) -> bool:
@@ -123,8 +124,7 @@ class Plans(EditorWrapper):
         return False
 
     def _source(self) -> str:
-        version = self.round.version
-        if version and not self.round.revised:
+        if version := self.round.standing:
             return version.path or "your version"
         return "the model's plan" if self.round.block else wording.LAST_REPLY
 
@@ -164,8 +164,7 @@ class Plans(EditorWrapper):
         edited = (host.edit("Edit the plan", plan) or "").strip("\n")
         if not edited.strip() or edited == plan:
             return
-        version = self.round.version
-        path = version.path if version and not self.round.revised else None
+        path = self.round.standing.path if self.round.standing else None
         # The edit is kept first, and its file is written only if nobody else has changed that.
         self._keep(edited, None, host)
         if path and files.read(Path(path)) == plan:
@@ -196,17 +195,16 @@ class Plans(EditorWrapper):
         self._rounds.finish(plan)
         self._take(Round(), host)
         self._mode.request(True, host)
+        # A new session has not seen the plan, and this one has not seen the user's changes.
+        opening = wording.IMPLEMENT if fresh or as_sent else wording.CHANGED
+        message = wording.kickoff(opening, plan if fresh or not as_sent else None, notes)
         if fresh:
-            parts = [wording.IMPLEMENT, plan, notes and f"Notes: {notes}"]
-            approval = {self._rounds.approvals.kind: Approved(plan=plan)}
-            host.new_session("\n\n".join(filter(None, parts)), approval)
+            host.new_session(message, {self._rounds.approvals.kind: Approved(plan=plan)})
             return
         if guessed:
             host.notify(wording.review(plan, wording.LAST_REPLY, "Approved"))
-        parts = [wording.IMPLEMENT] if as_sent else [wording.CHANGED, plan]
-        notes = notes if as_sent else notes and f"Notes: {notes}"
-        self._kickoff = "\n\n".join(filter(None, [*parts, notes]))
-        host.send(self._kickoff)
+        self._kickoff = message
+        host.send(message)
 
     def _keep(self, text: str, path: str | None, host: Host) -> None:
         self._take(self._rounds.keep(self.round, text, path), host)
@@ -214,9 +212,18 @@ class Plans(EditorWrapper):
     def _take(self, found: Round, host: Host) -> None:
         """Make `found` the round, and see that the model has its plan, or the approved one."""
         self.round = found
+        current = found.marked
+        approved = None if current else self._rounds.approvals.latest().plan
+        if self._pinned == (current, approved):
+            return
+        self._pinned = current, approved
         pins = [Pin(kind="edit-clutch-definition", text=wording.DEFINITION, with_notes=True)]
-        if plan := found.marked:
-            pins.append(Pin(kind="edit-clutch-version", text=wording.current(plan), quote=plan))
-        elif plan := self._rounds.approvals.latest().plan:
-            pins.append(Pin(kind="edit-clutch-plan", text=wording.approved(plan), quote=plan))
+        if current:
+            pins.append(
+                Pin(kind="edit-clutch-version", text=wording.current(current), quote=current)
+            )
+        if approved:
+            pins.append(
+                Pin(kind="edit-clutch-plan", text=wording.approved(approved), quote=approved)
+            )
         host.set_pins(pins)

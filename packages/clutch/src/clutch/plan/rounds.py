@@ -1,7 +1,5 @@
 """A planning round: the replies since the last approval or work, and the user's version."""
 
-from typing import NamedTuple
-
 from clutch.mode.switch import Position
 from clutch.plan.blocks import digest, newest_block
 from pi_extkit import Api, Entries, Entry, Host
@@ -20,22 +18,27 @@ class Version(Entry):
     """The digest of the model's plan at that time."""
 
 
-class Round(NamedTuple):
-    block: str | None = None
-    """The newest plan that the model has marked as one."""
-    reply: str | None = None
-    """The last complete reply."""
-    version: Version | None = None
+class Round:
+    def __init__(
+        self, block: str | None = None, reply: str | None = None, version: Version | None = None
+    ) -> None:
+        self.block = block
+        """The newest plan that the model has marked as one."""
+        self.reply = reply
+        """The last complete reply."""
+        self.version = version
+        self.revised = bool(version and block and digest(block) != version.seen)
+        """Whether the model has sent another plan since the user's version."""
 
     @property
-    def revised(self) -> bool:
-        """Whether the model has sent another plan since the user's version."""
-        return bool(self.version and self.block and digest(self.block) != self.version.seen)
+    def standing(self) -> Version | None:
+        """The user's version, unless the model has revised it."""
+        return None if self.revised else self.version
 
     @property
     def marked(self) -> str | None:
         """The plan, if there is more to go on than the last reply. Its file is not read."""
-        return self.version.text if self.version and not self.revised else self.block
+        return self.standing.text if self.standing else self.block
 
 
 class Rounds:
@@ -77,7 +80,7 @@ class Rounds:
     def keep(self, found: Round, text: str, path: str | None) -> Round:
         version = Version(text=text, path=path, seen=digest(found.block))
         self.versions.append(version)
-        return found._replace(version=version)
+        return Round(found.block, found.reply, version)
 
     def finish(self, plan: str) -> None:
         self.approvals.append(Approved(plan=plan))
