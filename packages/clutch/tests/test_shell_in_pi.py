@@ -69,7 +69,7 @@ def test_the_plain_command_is_all_that_anyone_sees(results, workspace, model):
     assert answer == "visible\n\n\nCommand exited with code 7"
     assert "$ echo visible; exit 7" in results.pi.screen
     for text in results.pi.screen, workspace.sessions()[0].read_text(), str(model.requests[1].raw):
-        assert "launch.main" not in text
+        assert "launcher.start" not in text
 
 
 def test_a_long_command_full_of_quotes_runs(results):

@@ -45,7 +45,7 @@ def test_calls_nested_in_codemode_are_guarded(results, workspace):
     assert "a.txt" in bash and "rm:" in bash
     assert "alpha" in read
     assert [path.name for path in workspace.project.iterdir()] == ["a.txt"]
-    assert "launch.main" not in workspace.sessions()[0].read_text() + results.pi.screen
+    assert "launcher.start" not in workspace.sessions()[0].read_text() + results.pi.screen
 
 
 def test_tools_that_read_and_trusted_tools_run_unasked(results, workspace):

@@ -53,8 +53,10 @@ class Clutch:
         self.mode.start(memory.engaging_at, host)
 
     def on_mode(self, host: Host) -> None:
-        if not self.mode.state.engaged:
-            self.tools.shell.start_probe(host.session.shell)
+        if self.mode.state.engaged:  # The agent may go straight on to real work.
+            self.tools.shell.rest()
+        else:
+            self.tools.shell.prepare(host.session)
         self.remember(host)
 
     def remember(self, host: Host) -> None:
@@ -112,7 +114,7 @@ def setup(api: Api) -> None:
     api.decide(on.session_start, on.branch_change, on.idle, on.agent_start)
     on.session_start(clutch.on_start)
     on.branch_change(mode.on_branch)
-    # The plan comes first: the mode that is about to end may have produced one.
+    # In this order: once `on_idle` has engaged the clutch, a first plan would not be looked for.
     on.idle.when(lambda: plans.exists or not mode.state.engaged)(plans.refresh)
     on.idle.when(lambda: mode.state.pending)(mode.on_idle)
     on.labelled_message.when(lambda: mode.state.engaged)(mode.on_message)

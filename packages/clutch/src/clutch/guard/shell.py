@@ -1,83 +1,63 @@
-"""The confined shell of one session."""
+"""The shell of one session. The sandbox's code is not loaded until plan mode needs it."""
 
 import threading
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from clutch import wording
-from clutch.sandbox import refusals, script
-from clutch.sandbox.kernel import Layers
-from clutch.sandbox.places import Places
-from clutch.sandbox.probe import probe
-from pi_extkit import Block, Host, Idle, Rewrite, SessionEnd, ToolCall
+from pi_extkit import Host, Session
 
-PROBE_WAIT = 2.0
+if TYPE_CHECKING:
+    from clutch.guard.confined import ConfinedShell
+
+PROBE_DELAY, PROBE_WAIT = 0.02, 2.0
 
 
 class Shell:
     def __init__(self, key: str, writable: Sequence[str]) -> None:
-        self._places: Places | None = None
         self._key = key
         self._writable = writable
-        self._found: Layers | str = "the check has not finished"
+        self._found: ConfinedShell | str = "the check has not finished"
         self._probe: threading.Thread | None = None
+        self._needed = threading.Event()
 
-    def start_probe(self, shell: str | None) -> None:
+    def prepare(self, session: Session) -> threading.Thread:
         """Prove that the shell can be confined, in the background, before the model needs it."""
-
-        def run() -> None:
-            self._found = probe(shell)
-
         if self._probe is None:
-            self._probe = threading.Timer(0.02, run)  # The key's answer goes out first.
+            self._probe = threading.Thread(target=self._find, args=[session])
             self._probe.start()
+        return self._probe
 
-    def layers(self, host: Host) -> Layers | str:
-        """Return what confines the shell, or why nothing does."""
-        self.start_probe(host.session.shell)
-        assert self._probe
-        self._probe.join(PROBE_WAIT)
+    def confined(self, host: Host) -> "ConfinedShell | str":
+        """Return the confined shell, or why there is none."""
+        self._needed.set()
+        self.prepare(host.session).join(PROBE_WAIT)
         return self._found
 
     def describe(self, host: Host) -> str:
-        layers = self.layers(host)
-        if isinstance(layers, str):
-            return f"The shell cannot be confined ({layers}), so each command asks first."
-        return layers.describe()
+        if isinstance(found := self.confined(host), str):
+            return f"The shell cannot be confined ({found}), so each command asks first."
+        return found.layers.describe()
 
     def in_use(self) -> bool:
-        return self._places is not None and self._places.in_use
+        return not isinstance(self._found, str) and self._found.in_use
 
-    def rest(self, _: Idle, host: Host) -> None:
-        assert self._places
-        self._places.rest()
+    def rest(self, *_: object) -> None:
+        if not isinstance(self._found, str):
+            self._found.rest()
 
-    def clean_up(self, _: SessionEnd, host: Host) -> None:
-        if self._places:
-            self._places.clean_up()
+    def clean_up(self, *_: object) -> None:
+        if not isinstance(self._found, str):
+            self._found.clean_up()
 
-    def confine(
-        self, call: ToolCall, command: str, host: Host, *, network: bool, write: bool
-    ) -> Block | Rewrite:
-        layers, session = self.layers(host), host.session
-        assert isinstance(layers, Layers)
-        if not script.LAUNCHER.exists():
-            host.notify(
-                "clutch: its Python environment has gone, so the shell is blocked.", "error"
-            )
-            return Block(wording.blocked(call.name, self._key, ": it cannot be confined"))
-        if self._places is None:
-            self._places = Places(session, layers, self._writable)
-            if refused := ", ".join(self._places.refused):
-                why = "would expose the project, pi's settings or clutch's own files"
-                host.notify(f'clutch: "writable" ignores {refused}, which {why}.', "warning")
-        policy = self._places.policy(command, network=network, write=write)
-        confined = script.wrap(
-            command, policy, self._places.root, prefix=session.shell_prefix, cwd=str(session.cwd)
-        )
-        if not call.builtin:
-            confined = script.for_any_shell(confined, self._places.root, wording.ELSEWHERE)
-        return Rewrite(
-            arguments={"command": confined},
-            failure_note=wording.READ_ONLY,
-            note_pattern=refusals.pattern(layers, command, network=network, write=write),
-        )
+    def _find(self, session: Session) -> None:
+        self._needed.wait(PROBE_DELAY)  # The key's answer goes out first.
+        try:
+            from clutch.guard.confined import ConfinedShell
+            from clutch.sandbox.probe import probe
+        except ImportError as error:
+            self._found = f"clutch's files have changed: {error}"
+            return
+        if isinstance(layers := probe(session.shell), str):
+            self._found = layers
+        else:
+            self._found = ConfinedShell(layers, self._key, self._writable)

@@ -36,20 +36,23 @@ class ToolGuard:
                 return self._blocked(call)
 
     def run(self, call: ToolRun, host: Host) -> Block | Rewrite | None:
-        arguments, layers = host.tool_input(call), self.shell.layers(host)
+        arguments, shell = host.tool_input(call), self.shell.confined(host)
         if not isinstance(command := arguments.get("command"), str):
             return self._ask(call, arguments, "may write", host)
-        if isinstance(layers, str):
-            return self._ask(call, arguments, f"cannot be confined ({layers})", host)
+        if isinstance(shell, str):
+            return self._ask(call, arguments, f"cannot be confined ({shell})", host)
         need = policy.need_of(command)
-        if need and not (need.what == "network" and NETWORK in self.approved):
+        what = need.what if need else None
+        if need and not (what == "network" and NETWORK in self.approved):
             answer = self._ask_for(need, call, command, host)
-            if isinstance(answer, Block) or answer == UNCONFINED:
-                return answer if isinstance(answer, Block) else None
-            self.approved += [NETWORK] * (answer == NETWORK)
-        network = NETWORK in self.approved or (need is not None and need.what == "network")
-        write = need is not None and need.what == "write"
-        return self.shell.confine(call, command, host, network=network, write=write)
+            if isinstance(answer, Block):
+                return answer
+            if answer == UNCONFINED:
+                return None
+            if answer == NETWORK:
+                self.approved.append(NETWORK)
+        network = what == "network" or NETWORK in self.approved
+        return shell.rewrite(call, command, host, network=network, write=what == "write")
 
     def _ask_for(self, need: Need, call: ToolCall, command: str, host: Host) -> Block | str:
         if len(command) > SHOWN or command.count("\n") >= SHOWN_LINES:
@@ -80,7 +83,8 @@ class ToolGuard:
         answer = self._choose(call, title, [DENY, ONCE, *lasting], f"it {doubt}", host)
         if isinstance(answer, Block):
             return answer
-        self.approved += [lasting[answer]] if answer in lasting else []
+        if answer in lasting:
+            self.approved.append(lasting[answer])
         return None
 
     def _choose(

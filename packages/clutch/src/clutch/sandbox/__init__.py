@@ -1,4 +1,4 @@
 """Runs a shell command, unparsed, where it can change nothing.
 
-`launch.py` and `supervise.py` run once per command, in a Python of their own.
+`launcher/` runs once per command, in a Python of its own. The rest prepares that, in the worker.
 """

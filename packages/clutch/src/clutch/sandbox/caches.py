@@ -34,7 +34,8 @@ FOLDERS = {
 
 def folder_for(project: Path) -> Path | None:
     """Make the project's cache folder, and remove those that have long been unused."""
-    root = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "pi-clutch"
+    chosen = os.path.expanduser(os.environ.get("XDG_CACHE_HOME", ""))
+    root = Path(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.cache"), "pi-clutch")
     folder = root / hashlib.sha256(os.fsencode(project)).hexdigest()[:16]
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,22 +48,26 @@ def folder_for(project: Path) -> Path | None:
     return folder.resolve()
 
 
-def environment(project: Path, cache: Path, temporary: Path) -> dict[str, str]:
-    variables = {name: str(cache / folder) for name, folder in FOLDERS.items()}
+def variables(cache: Path, temporary: Path) -> dict[str, str]:
     pytest_cache = shlex.quote(f"cache_dir={cache / 'pytest'}")
-    variables |= {
+    return {name: str(cache / folder) for name, folder in FOLDERS.items()} | {
+        "TMPDIR": str(temporary),
+        "TMPPREFIX": str(temporary / "zsh"),  # zsh's here-documents
         "PYTEST_ADDOPTS": f"$PYTEST_ADDOPTS -o {pytest_cache}",
         "COVERAGE_FILE": str(temporary / "coverage"),
         "GIT_OPTIONAL_LOCKS": "0",
         "UV_NO_SYNC": "1",
         "npm_config_update_notifier": "false",
     }
-    has_environment = any((up / ".venv").exists() for up in (project, *project.parents))
-    if (project / "pyproject.toml").exists() and not has_environment:
-        variables["UV_PROJECT_ENVIRONMENT"] = os.environ.get(
-            "UV_PROJECT_ENVIRONMENT", str(cache / "venv")
-        )
-    return variables
+
+
+def project_variables(project: Path, cache: Path) -> dict[str, str]:
+    """Give `uv run` an empty environment for as long as the project has none."""
+    name = "UV_PROJECT_ENVIRONMENT"
+    if name in os.environ or not os.path.exists(f"{project}/pyproject.toml"):
+        return {}
+    has_environment = any(os.path.exists(f"{up}/.venv") for up in (project, *project.parents))
+    return {} if has_environment else {name: str(cache / "venv")}
 
 
 def build_records(project: Path, command: str) -> list[Path]:
@@ -75,4 +80,5 @@ def build_records(project: Path, command: str) -> list[Path]:
         if incremental and not re.search(rb'^[^/\n]*"(outDir|tsBuildInfoFile)"', config, re.M):
             (project / "tsconfig.tsbuildinfo").touch(exist_ok=False)
     found = [*project.glob("*.tsbuildinfo"), *project.glob("*/*.tsbuildinfo")]
-    return [file.resolve() for file in found if not file.is_symlink() and file.stat().st_nlink == 1]
+    plain = [file for file in found if file.is_file() and not file.is_symlink()]
+    return [file.resolve() for file in plain if file.stat().st_nlink == 1]

@@ -19,7 +19,7 @@ _filter = cache(seccomp.build)
 class Policy(TypedDict):
     namespaces: bool
     landlock: int
-    filter: tuple[int, bytes, dict[int, seccomp.Question]]
+    filter: seccomp.Filter
     wrapper: list[str]
     """A program that does the confining in the launcher's place."""
     network: bool
@@ -38,7 +38,7 @@ def make(
     writable: Sequence[Path],
     environment: Mapping[str, str],
     shared: Sequence[Path] = (),
-    kept: Sequence[Path] = (),
+    kept: Sequence[str] = (),
     *,
     network: bool = False,
     write: bool = False,
@@ -53,7 +53,7 @@ def make(
         write=write,
         devices=DEVICES,
         shared=list(map(str, shared)),
-        kept=list(map(str, kept)),
+        kept=list(kept),
         writable=list(map(str, writable)),
         environment=dict(environment),
     )
@@ -67,6 +67,5 @@ def make(
             write=write,
         )
     else:
-        syscall, program, questions = _filter(layers, network=network, write=write)
-        policy["filter"] = syscall, program, questions
+        policy["filter"] = _filter(layers, network=network, write=write)
     return policy

@@ -30,6 +30,7 @@ def _state(folder: Path) -> list[object]:
 
 def _try(layers: Layers, shell: str) -> str:
     try:
+        script.compile_launcher()
         with tempfile.TemporaryDirectory(prefix="clutch-probe-") as scratch:
             closed, opened = (Path(scratch, name).resolve() for name in ("closed", "open"))
             closed.mkdir()

@@ -1,17 +1,21 @@
 """The script that takes a command's place, and starts the launcher in the same process."""
 
-import hashlib
 import marshal
 import os
 import shlex
 import sys
+from contextlib import suppress
+from hashlib import blake2s
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 from clutch.sandbox.policy import Policy
 
-LAUNCHER = Path(__file__).with_name("launch.py")
+LAUNCHER = Path(__file__).with_name("launcher")
 # As a module, unlike as a script, the launcher is not compiled again each time.
-_START = "import sys; sys.path.append(sys.argv[1]); import launch; launch.main()"
+_START = "import sys; sys.path.append(sys.argv[1]); from launcher.start import main; main()"
+# Paths are UTF-8 as they are in the worker, whatever the locale.
+_PYTHON = shlex.join([sys.executable, "-I", "-S", "-X", "utf8", "-c", _START, str(LAUNCHER.parent)])
 
 # The user's `shellCommandPrefix` has run in the outer shell, which is about to be replaced.
 # Exported variables, the folder and limits survive that. bash writes out the rest of its state.
@@ -27,14 +31,22 @@ builtin set +o; builtin shopt -p; [[ $__clutch_options != *e* ]] || builtin echo
 """
 
 
+def compile_launcher() -> None:
+    """What it imports once it is confined cannot store its own bytecode."""
+    for file in LAUNCHER.glob("*.py"):
+        SourceFileLoader(file.stem, str(file)).get_code(file.stem)
+
+
 def _store(policy: Policy, folder: Path) -> Path:
-    """A command may wait for its turn, so a policy's file never changes."""
+    """A command may wait for its turn, so each policy has a file of its own."""
     content = marshal.dumps(policy, 2)  # type: ignore[arg-type]
-    file = folder / f"policy-{hashlib.sha256(content).hexdigest()[:16]}"
-    if not file.exists():
-        file.with_suffix(".draft").write_bytes(content)
-        file.with_suffix(".draft").replace(file)
-    return file
+    file = folder / f"policy-{blake2s(content).hexdigest()}"
+    with suppress(OSError):
+        if file.read_bytes() == content:
+            return file
+    draft = folder / f"draft-{os.urandom(8).hex()}"
+    draft.write_bytes(content)
+    return draft.replace(file)
 
 
 def for_any_shell(script: str, folder: Path, elsewhere: str) -> str:
@@ -45,9 +57,8 @@ def for_any_shell(script: str, folder: Path, elsewhere: str) -> str:
 
 def wrap(command: str, policy: Policy, folder: Path, *, prefix: str = "", cwd: str = ".") -> str:
     """Return a script for the shell that runs `command` confined. It must not write in `folder`."""
-    python = sys.executable, "-I", "-S", "-c", _START
-    launcher = shlex.join([*python, str(LAUNCHER.parent), str(_store(policy, folder))])
-    start = f'exec {launcher} "${{BASH:-$0}}" "${{LC_CTYPE-}}"'
+    file = shlex.quote(str(_store(policy, folder)))
+    start = f'exec {_PYTHON} {file} "${{BASH:-$0}}" "${{LC_CTYPE-}}"'
     # A quoted here-document leaves the command as it is, and no longer than it was.
     end = f"CLUTCH_{os.urandom(16).hex()}"
     if not prefix.strip():

@@ -1,12 +1,13 @@
 """The seccomp filter: which system calls are refused, and which go to the supervisor."""
 
 import errno
-import platform
+import os
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from clutch.sandbox.kernel import SCOPES, SOCKET_FILES, TRUNCATE, Layers
+from clutch.sandbox.launcher.checks import INET, INET6, UNIX
 
 ALLOW, ASK, REFUSE = 0x7FFF0000, 0x7FC00000, 0x00050000
 # The audit id of each architecture, and its column in `NUMBERS`.
@@ -35,13 +36,15 @@ FILE_CALLS: dict[tuple[int | None, int | None, int | str | None], str] = {
     (0, 1, 3): "fchmodat2 utimensat",
     (0, 1, 4): "fchownat file_setattr",
 }
-UNIX, INET, INET6, NETLINK = 1, 2, 10, 16
+NETLINK = 16
 STREAM, SEQPACKET, TYPE_BITS = 1, 5, 0xF
 WORD, FAST_OPEN, ACCESS_BITS, O_TRUNC = 0xFFFFFFFF, 0x20000000, 0o3, 0o1000
 SET_FLAGS, SET_ATTRIBUTES = 0x40086602, 0x401C5820
 
 Question = tuple[str | int | None, ...]
 """What the supervisor has to check, and where among the call's arguments."""
+Filter = tuple[int, bytes, dict[int, Question]]
+"""The number of `seccomp` itself, the program, and the question for each call that it holds."""
 
 
 class Rule(NamedTuple):
@@ -50,12 +53,6 @@ class Rule(NamedTuple):
     conditions: tuple[tuple[int, int, int], ...] = ()
     """An argument's place, a mask, and what the masked argument must be."""
     question: Question = ()
-
-
-class Filter(NamedTuple):
-    syscall: int
-    program: bytes
-    questions: dict[int, Question]
 
 
 def _sockets(layers: Layers, *, network: bool) -> Iterator[Rule]:
@@ -104,9 +101,9 @@ def _signals() -> Iterator[Rule]:
 
 def build(layers: Layers, *, network: bool, write: bool) -> Filter:
     """Raises `LookupError` on an architecture whose system calls are not listed here."""
-    if platform.machine() not in MACHINES:
-        raise LookupError(f"seccomp is not set up for {platform.machine()}")
-    audit, column = MACHINES[platform.machine()]
+    if (machine := os.uname().machine) not in MACHINES:
+        raise LookupError(f"seccomp is not set up for {machine}")
+    audit, column = MACHINES[machine]
     rules = [Rule("io_uring_setup", REFUSE | errno.ENOSYS), *_sockets(layers, network=network)]
     rules += [] if layers.namespaces or write else _files(layers)
     rules += [] if layers.landlock >= SCOPES else _signals()
@@ -129,4 +126,4 @@ def build(layers: Layers, *, network: bool, write: bool) -> Filter:
     program.append((give, 0, 0, ALLOW))
     syscall = NUMBERS["seccomp"][column]
     assert syscall
-    return Filter(syscall, b"".join(struct.pack("HBBI", *one) for one in program), questions)
+    return syscall, b"".join(struct.pack("HBBI", *one) for one in program), questions

@@ -1,22 +1,17 @@
-"""Answers the system calls that seccomp holds, where the kernel cannot judge them by itself.
+"""Judges the system calls that seccomp holds, where the kernel cannot do so by itself.
 
 A call is allowed if it concerns the command's own files, sockets or processes. The kernel then
 reads the call's arguments again, so this stops mistakes, not a program that sets out to race it.
-Like `launch.py`, it imports as little as it can.
 """
 
-import _signal  # type: ignore[import-not-found]
-import ctypes
 import errno
 import os
-import select
-import struct
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from clutch.sandbox.policy import Policy
 
-RECEIVE, SEND = 0xC0502100, 0xC0182101
 UNIX, INET, INET6 = 1, 2, 10
 HERE, NOFOLLOW = -100, 0x100
 
@@ -71,7 +66,8 @@ class Call:
         self.writable = [*policy["shared"], *policy["writable"], "/dev/pts"]
 
     def number(self, place: int) -> int:
-        return ctypes.c_int(self.arguments[place]).value
+        """Read an argument as a C `int`."""
+        return (self.arguments[place] + 2**31) % 2**32 - 2**31
 
     def memory(self, place: int, size: int) -> bytes:
         with open(f"{self.process}/mem", "rb", buffering=0) as memory:
@@ -103,7 +99,7 @@ class Call:
 
     def address(self) -> tuple[int, bytes]:
         raw = self.memory(1, min(self.number(2), 128))
-        return struct.unpack_from("H", raw)[0], raw[2:]
+        return int.from_bytes(raw[:2], sys.byteorder), raw[2:]
 
     def on_loopback(self, family: int, address: bytes) -> bool:
         host = address[2:6] if family == INET else address[6:22]
@@ -162,35 +158,11 @@ class Call:
         return 0 if is_ours(pid) else errno.EPERM
 
 
-def answer(libc: ctypes.CDLL, listener: int, policy: "Policy") -> None:
-    notice = ctypes.create_string_buffer(80)
-    if libc.ioctl(listener, ctypes.c_ulong(RECEIVE), notice):
-        return  # The caller was killed meanwhile.
-    identity, pid, _, number, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice.raw)
+def verdict(pid: int, number: int, arguments: list[int], policy: "Policy") -> int:
+    """Return an errno, or 0 to allow the call."""
     check, *places = policy["filter"][2][number]
     try:
-        error = getattr(Call(pid, arguments, policy), str(check))(*places)
-    except (OSError, ValueError, IndexError, OverflowError, struct.error):
-        error = errno.EPERM
-    go_on = 0 if error else 1
-    libc.ioctl(listener, ctypes.c_ulong(SEND), struct.pack("QqiI", identity, 0, -error, go_on))
-
-
-def serve(libc: ctypes.CDLL, listener: int, child: int, policy: "Policy") -> None:
-    """Supervise `child` and all that it starts, and end as it does."""
-    woken, wake = os.pipe()
-    os.set_blocking(wake, False)
-    _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-    # The others reach the whole group, and it is for the shell to say what they mean.
-    for number in _signal.SIGCHLD, _signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP:
-        _signal.signal(number, lambda *_: None)
-    while True:
-        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            if ended[0] == child:
-                code = os.waitstatus_to_exitcode(ended[1])
-                os._exit(code if code >= 0 else 128 - code)
-        ready, _, _ = select.select([listener, woken], [], [])
-        if woken in ready:
-            os.read(woken, 4096)
-        elif listener in ready:
-            answer(libc, listener, policy)
+        error: int = getattr(Call(pid, arguments, policy), str(check))(*places)
+    except (OSError, ValueError, IndexError, OverflowError):
+        return errno.EPERM
+    return error
