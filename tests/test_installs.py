@@ -6,8 +6,10 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 import tomllib
 import venv
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -25,6 +27,7 @@ PROJECTS = {
     for file in ROOT.glob("packages/*/pyproject.toml")
 }
 NAMES = {folder: project["name"] for folder, project in PROJECTS.items()}
+SUITE = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["name"]
 
 
 def run(*command, cwd, **env):
@@ -37,6 +40,29 @@ def quick_pip(monkeypatch):
     """Builds stay isolated, but pip does not start itself again for each of them."""
     monkeypatch.setenv("PIP_USE_FEATURE", "inprocess-build-deps")
     monkeypatch.setenv("PIP_COMPILE", "0")
+
+
+@pytest.fixture(autouse=True)
+def looked_up(monkeypatch):
+    """The names that installers ask an index for, as one more index, which is empty, sees them."""
+    names = set()
+
+    class Index(BaseHTTPRequestHandler):
+        def do_GET(self):
+            names.add(self.path.strip("/"))
+            self.send_error(404)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Index) as index:
+        threading.Thread(target=index.serve_forever, args=[0.02]).start()
+        for variable in "PIP_EXTRA_INDEX_URL", "UV_EXTRA_INDEX_URL":
+            others = os.environ.get(variable, "")
+            monkeypatch.setenv(variable, f"http://127.0.0.1:{index.server_port} {others}".strip())
+        yield names
+        index.shutdown()
+    assert names.isdisjoint(map(NAMES.get, FEATURES))
 
 
 @pytest.fixture
@@ -58,14 +84,43 @@ def pip(home):
 
 
 @pytest.fixture
+def tool(home):
+    """Run uv or pipx, with `home` for its environments and commands."""
+    places = {"PIPX_HOME": home.with_name("pipx"), "UV_TOOL_DIR": home / "uv"}
+    places |= dict.fromkeys(["PIPX_BIN_DIR", "PIPX_MAN_DIR", "UV_TOOL_BIN_DIR"], home / "bin")
+    places |= {"UV_PYTHON": sys.executable, "UV_CACHE_DIR": home.with_name("cache")}
+    env = {name: str(place) for name, place in places.items()}
+    return lambda *words, cwd=home: run(*words, cwd=cwd, **env)
+
+
+def tool_environment(home, name):
+    (found,) = [*home.glob(f"uv/{name}"), *home.parent.glob(f"pipx/venvs/{name}")]
+    return found
+
+
+def wheel(folder):
+    return next(DIST.glob(f"{re.sub(r'[-.]', '_', NAMES[folder])}-*.whl"))
+
+
+def edit(checkout, file, old, new):
+    path = checkout / "packages" / file
+    path.write_text(path.read_text().replace(old, new))
+
+
+def commit(checkout):
+    run("git", "add", ".", cwd=checkout)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    run("git", *identity, "commit", "-m", "Packages", cwd=checkout)
+
+
+@pytest.fixture
 def checkout(tmp_path):
     """A git repository of its own with the current packages."""
     folder = tmp_path / "checkout"
     shutil.copytree(ROOT / "packages", folder / "packages", ignore=shutil.ignore_patterns("__py*"))
     shutil.copy(ROOT / "pyproject.toml", folder)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for words in ["init"], ["add", "."], [*identity, "commit", "-m", "Packages"]:
-        run("git", *words, cwd=folder)
+    run("git", "init", cwd=folder)
+    commit(folder)
     return folder
 
 
@@ -81,10 +136,11 @@ def assert_ours(home, features, *, by_location=True):
             assert origin["url"].startswith("file://")
 
 
-def assert_works(workspace, home, features):
-    for feature in features:
-        done = workspace.run(str(home / "bin" / feature), "install")
+def assert_works(workspace, home, features, commands=("pi-extkit",)):
+    for command in commands:
+        done = workspace.run(str(home / "bin" / command), "install")
         assert done.returncode == 0, done.stderr
+    assert sorted(Path(one).name for one in workspace.settings["packages"]) == sorted(features)
     model, pi = workspace.model, workspace.start()
     if "bang" in features:
         pi.submit("!echo out''put-1")
@@ -115,7 +171,7 @@ def assert_works(workspace, home, features):
 def test_from_the_wheelhouse(workspace, home, pip, features):
     pip("install", "--no-index", "--find-links", DIST, *map(NAMES.get, features))
     assert_ours(home, features, by_location=False)
-    assert_works(workspace, home, features)
+    assert_works(workspace, home, features, features if len(features) == 1 else ["pi-extkit"])
 
 
 def test_from_sdists(workspace, home, pip):
@@ -125,38 +181,83 @@ def test_from_sdists(workspace, home, pip):
     assert_works(workspace, home, FEATURES)
 
 
-@pytest.mark.parametrize("where", ["./packages/{}", "git+{url}#subdirectory=packages/{}"])
-def test_one_package_by_location(workspace, home, pip, checkout, where):
-    places = (where.format(folder, url=checkout.as_uri()) for folder in ("core", "cc-steer"))
-    pip("install", *places, cwd=checkout)
+def test_one_package_by_path_or_git_url(workspace, home, pip, checkout):
+    from_git = f"git+{checkout.as_uri()}#subdirectory=packages/cc-steer"
+    pip("install", "./packages/core", from_git, cwd=checkout)
     shutil.rmtree(checkout)
     assert_ours(home, ["cc-steer"])
     assert_works(workspace, home, ["cc-steer"])
 
 
 @pytest.mark.parametrize("where", [".", "git+{url}"])
-def test_all_three_from_the_root(workspace, home, pip, checkout, where):
+def test_all_three_from_the_root(workspace, home, pip, checkout, looked_up, where):
     pip("install", where.format(url=checkout.as_uri()), cwd=checkout)
+    assert "pydantic" in looked_up
     shutil.rmtree(checkout)
     assert_ours(home, FEATURES)
     assert_works(workspace, home, FEATURES)
 
 
-@pytest.mark.parametrize("tool", ["pipx", "uv"])
-def test_each_in_an_environment_of_its_own(workspace, home, checkout, tool):
-    places = {"PIPX_HOME": home.with_name("pipx"), "UV_TOOL_DIR": home / "uv"}
-    env = {name: str(folder) for name, folder in places.items()}
-    env |= dict.fromkeys(["PIPX_BIN_DIR", "PIPX_MAN_DIR", "UV_TOOL_BIN_DIR"], str(home / "bin"))
-    env |= {"UV_PYTHON": sys.executable, "UV_CACHE_DIR": str(home.with_name("cache"))}
-    words = ["install", "--preinstall"] if tool == "pipx" else ["tool", "install", "--with"]
-    for feature in FEATURES:
-        run(tool, *words, "./packages/core", f"./packages/{feature}", cwd=checkout, **env)
-        (own,) = home.parent.glob(
-            f"pipx/venvs/{NAMES[feature]}" if tool == "pipx" else f"*/uv/{NAMES[feature]}"
-        )
-        assert_ours(own, [feature])
+@pytest.mark.parametrize(
+    ("installer", "upgrade"),
+    [(["uv", "tool"], "upgrade"), (["pipx"], "reinstall")],
+    ids=["uv", "pipx"],
+)
+def test_all_three_as_one_tool_from_git_and_its_upgrade(
+    workspace, home, checkout, tool, looked_up, installer, upgrade
+):
+    tool(*installer, "install", f"git+{checkout.as_uri()}")
+    assert "pydantic" in looked_up
+    assert {file.name for file in home.glob("bin/*")} >= {"pi-extkit", *FEATURES}
+    assert workspace.run(str(home / "bin" / "pi-extkit"), "install").returncode == 0
+
+    edit(checkout, "bang/src/bang/__init__.py", '__version__ = "', '__version__ = "9')
+    commit(checkout)
+    tool(*installer, upgrade, SUITE)
     shutil.rmtree(checkout)
+    shutil.rmtree(home.with_name("cache"))
+    assert_ours(tool_environment(home, SUITE), FEATURES)
+    assert_works(workspace, home, FEATURES, commands=())
+    assert workspace.run(str(home / "bin" / "bang"), "--version").stdout.startswith("bang 9")
+
+
+@pytest.mark.parametrize("installer", ["uv", "pipx"])
+def test_all_three_as_one_tool_from_wheels(workspace, home, tool, installer):
+    core, *features = (shutil.copy(wheel(folder), home) for folder in ("core", *FEATURES))
+    if installer == "uv":
+        tool("uv", "tool", "install", core, *(f"--with={feature}" for feature in features))
+    else:
+        tool("pipx", "install", core)
+        tool("pipx", "inject", NAMES["core"], *features)
+    for file in core, *features:
+        os.remove(file)
+    assert_ours(tool_environment(home, NAMES["core"]), FEATURES)
     assert_works(workspace, home, FEATURES)
+
+
+@pytest.mark.parametrize(
+    ("words", "features"),
+    [
+        (["pipx", "install", "--preinstall"], ["bang"]),
+        (["uv", "tool", "install", "--with"], ["cc-steer", "clutch"]),
+    ],
+    ids=["pipx", "uv"],
+)
+def test_each_in_an_environment_of_its_own(workspace, home, checkout, tool, words, features):
+    for feature in features:
+        tool(*words, "./packages/core", f"./packages/{feature}", cwd=checkout)
+        assert_ours(tool_environment(home, NAMES[feature]), [feature])
+    shutil.rmtree(checkout)
+    assert_works(workspace, home, features, commands=features)
+
+
+def test_core_alone_has_nothing_to_install_and_says_so(workspace, home, tool):
+    tool("uv", "tool", "install", wheel("core"))
+    command = str(home / "bin" / "pi-extkit")
+    done = workspace.run(command, "install")
+    assert done.returncode == 1
+    assert "No extension package is installed" in done.stderr
+    assert "Run: pi-extkit install FILE.py" in workspace.run(command, "doctor").stdout
 
 
 def test_a_newer_wheel_takes_effect_and_pip_uninstall_leaves_pi_clean(
@@ -174,8 +275,7 @@ def test_a_newer_wheel_takes_effect_and_pip_uninstall_leaves_pi_clean(
             "ui.notify(`new bridge, ${safe}`,",
         ),
     ):
-        path = checkout / "packages" / file
-        path.write_text(path.read_text().replace(old, new))
+        edit(checkout, file, old, new)
     pip("wheel", "--no-deps", "--wheel-dir=new", "./packages/core", "./packages/bang", cwd=checkout)
     pip("install", "--no-deps", "--force-reinstall", *checkout.glob("new/*.whl"))
     pi = workspace.start()

@@ -23,6 +23,7 @@ def setup(api):
         print("printed")
         host.notify(f"hello, {name}")
 """
+AGAIN = "Run: pi-extkit install '/"
 
 
 @pytest.fixture
@@ -69,7 +70,8 @@ def test_a_local_install_is_for_this_project_and_loads_once_beside_a_global_one(
     greets(workspace.start("--approve"), "team")
     workspace.run("pi-extkit", "install", "hello.py")
     greets(workspace.start("--approve"), "team")
-    workspace.run("pi-extkit", "uninstall", "-l", "hello.py")
+    removed = workspace.run("pi-extkit", "uninstall", "-l", "hello").stdout
+    assert "hello is still installed globally" in removed
     assert json.loads(project.read_text())["packages"] == []
     greets(workspace.start("--no-approve"))
 
@@ -132,21 +134,33 @@ def test_doctor_passes_a_healthy_install_and_names_the_log(workspace):
     done = workspace.run("pi-extkit", "doctor")
     *findings, log = done.stdout.splitlines()
     assert done.returncode == 0
-    assert [line.split(":")[0] for line in findings] == [
+    assert [line.split(":")[0] for line in findings[:4]] == [
         f"ok    {subject}" for subject in ("pi", "registration", "worker", "settings")
     ]
     assert Path(log.removeprefix("Log: ")) == workspace.agent / "extkit" / "worker.log"
 
 
+def test_a_name_that_is_no_extension_is_refused_before_anything_changes(workspace):
+    done = workspace.run("pi-extkit", "install", "hello.py", "no-such")
+    assert done.returncode == 1
+    assert "no-such is neither a .py file nor an installed extension package" in done.stderr
+    assert "packages" not in workspace.settings
+
+
 @pytest.mark.parametrize(
     ("damage", "finding", "fix"),
     [
-        (lambda w: w.configure(packages=[]), "registration: pi does not list", "install"),
-        (lambda w: (w.project / "hello.py").write_text("1 / 0"), "worker: hello does not", "again"),
+        (lambda w: w.configure(packages=[]), "registration: pi does not list", AGAIN),
+        (lambda w: (w.project / "hello.py").write_text("1 / 0"), "worker: hello does not", AGAIN),
+        (
+            lambda w: shutil.rmtree(w.agent / "extkit/packages/hello/spare"),
+            "registration: /",
+            "uninstall hello",
+        ),
         (lambda w: w.configure(hello={"nam": 1}), 'settings: hello: setting "nam"', "Correct it"),
         (lambda w: (w.agent / "settings.json").write_text("{"), "settings: ", "Correct it"),
     ],
-    ids=["registration", "worker", "setting", "settings file"],
+    ids=["registration", "worker", "damaged", "setting", "settings file"],
 )
 def test_doctor_says_how_to_fix_each_finding(workspace, damage, finding, fix):
     workspace.load(workspace.project / "hello.py")

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pi_extkit import __version__
-from pi_extkit.pi import registration
+from pi_extkit.pi import installed, registration
 from pi_extkit.pi.doctor import Check, Finding, examine
 from pi_extkit.pi.program import Pi, PiError, log_file
 from pi_extkit.pi.registration import Source
 
 __all__ = ["Check", "Finding", "main"]
 
-_EXTENSION = "a .py file with a setup(api) function, or the import name of an extension package"
+_EXTENSION = "a .py file with a setup(api) function, or the name of an extension package"
+_INSTALLED = "every extension package in this Python environment"
 
 
 def _parser(name: str, version: str, about: str, *, generic: bool) -> argparse.ArgumentParser:
@@ -29,16 +30,18 @@ def _parser(name: str, version: str, about: str, *, generic: bool) -> argparse.A
     def command(verb: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(verb, help=summary, description=summary.capitalize() + ".")
 
-    subject = "an extension" if generic else name
+    def extensions(sub: argparse.ArgumentParser, default: str) -> None:
+        described = f"{_EXTENSION} (default: {default})"
+        sub.add_argument("extensions", nargs="*", metavar="EXTENSION", help=described)
+
+    subject = "extensions" if generic else name
     for verb, summary in ("install", "register {} with pi"), ("uninstall", "remove {} from pi"):
         sub = command(verb, summary.format(subject))
         sub.add_argument("-l", "--local", action="store_true", help="for this project only")
         if generic:
-            sub.add_argument("extensions", nargs="+", metavar="EXTENSION", help=_EXTENSION)
-    run = command("run", f"start pi with {subject}, without installing it")
-    run.add_argument(
-        "extensions", nargs="+" if generic else "*", metavar="EXTENSION", help=_EXTENSION
-    )
+            extensions(sub, _INSTALLED if verb == "install" else "all that are registered")
+    run = command("run", f"start pi with {subject}, without installing")
+    extensions(run, _INSTALLED if generic else f"only {name}")
     run.epilog = "Arguments after -- go to pi."
     command("doctor", "check the installation, and say how to fix what is wrong")
     if generic:
@@ -46,6 +49,50 @@ def _parser(name: str, version: str, about: str, *, generic: bool) -> argparse.A
         declare.add_argument("name", help="its name in pi and in settings.json")
         declare.add_argument("module", help="its import name")
     return parser
+
+
+def _find(word: str) -> Source:
+    return Source.of(installed.extensions().get(word, word))
+
+
+def _everything() -> list[str]:
+    if names := list(installed.extensions()):
+        return names
+    raise PiError(f"No extension package is installed in {sys.prefix}. Name a .py file.")
+
+
+def _names(words: Sequence[str], *, local: bool) -> list[str]:
+    """Return what to uninstall. A registration may have outlived its package, or its folder."""
+    registered = [folder.name for folder in registration.registered(local=local)]
+    if words:
+        return [word if word in registered else _find(word).name for word in words]
+    return sorted({*registered, *installed.extensions()})
+
+
+def _where(local: bool) -> str:
+    return " for this project" if local else ""
+
+
+def _install(sources: Sequence[Source], local: bool) -> None:
+    registration.install(sources, local=local)
+    for source in sources:
+        print(f"Installed {source.name}{_where(local)}.")
+    print("Start pi, or /reload the one that runs.")
+
+
+def _uninstall(names: Sequence[str], local: bool) -> None:
+    removed = registration.uninstall(names, local=local)
+    for name in names:
+        if name in removed:
+            print(f"Removed {name}{_where(local)}.")
+        else:
+            print(f"{name} was not installed{_where(local)}.")
+    if not names:
+        print(f"Nothing was installed{_where(local)}.")
+    for folder in registration.registered(local=not local):
+        if folder.name in names:
+            how = "globally: uninstall without -l" if local else "for this project: uninstall -l"
+            print(f"{folder.name} is still installed {how}.")
 
 
 def _run(sources: Sequence[Source], arguments: Sequence[str]) -> int:
@@ -94,18 +141,14 @@ def main(
             return 0
         if options.command == "doctor":
             return _doctor(own.name if own else None, checks)
-        sources = [*filter(None, [own]), *map(Source.of, getattr(options, "extensions", ()))]
+        named = getattr(options, "extensions", [])
+        if options.command == "uninstall":
+            _uninstall([own.name] if own else _names(named, local=options.local), options.local)
+            return 0
+        sources = [own, *map(_find, named)] if own else [*map(_find, named or _everything())]
         if options.command == "run":
             return _run(sources, words[split + 1 :])
-        where = " for this project" if options.local else ""
-        for source in sources:
-            if options.command == "install":
-                registration.install(source, local=options.local)
-                print(f"Installed {source.name}{where}. Start pi, or /reload the one that runs.")
-            elif registration.uninstall(source.name, local=options.local):
-                print(f"Removed {source.name}{where}.")
-            else:
-                print(f"{source.name} was not installed{where}.")
+        _install(sources, options.local)
     except (PiError, OSError) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 1

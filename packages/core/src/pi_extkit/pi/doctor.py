@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,9 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pi_extkit.codec import encode
-from pi_extkit.pi import registration
+from pi_extkit.pi import installed, registration
 from pi_extkit.pi.program import Pi, PiError
-from pi_extkit.pi.registration import Json
+from pi_extkit.pi.registration import Json, Source
+
+_REINSTALL = "Install {} and pi-extkit again, together, from their repository or wheels."
 
 
 @dataclass(frozen=True)
@@ -28,39 +31,88 @@ Check = Callable[[str | None], Finding]
 
 
 def examine(name: str | None, checks: tuple[Check, ...] = ()) -> Iterator[Finding]:
-    """Check the extension called `name`, or all that are registered."""
+    """Check the extension called `name`, or all that are registered or installed."""
     try:
         pi = Pi()
         yield Finding("pi", f"{pi.version} at {pi.path}")
-        found = [one for one in registration.registered() if name in (None, one[0].name)]
-        if not found:
-            fix = f"Run: {name} install" if name else ""
-            yield Finding("registration", f"{name or 'no extension'} is not registered", fix)
-        for folder, record, declaration in found:
-            yield _check_registration(pi, folder, record)
-            report = _start_worker(pi, record, declaration)
-            yield from _read_report(folder.name, record, report)
-            yield from (check(report["shell"]) for check in checks)
+        both = [*registration.registered(local=True), *registration.registered(local=False)]
+        folders = [folder for folder in dict.fromkeys(both) if name in (None, folder.name)]
+        local = any(map(registration.is_local, folders))
+        known = registration.listed(pi, local=local) if folders else set()
+        for folder in folders:
+            yield from _examine_one(pi, folder, folder.resolve() in known, name, checks)
+        yield from _unregistered(name, {folder.name for folder in folders})
     except PiError as error:
         yield Finding("pi", "cannot be used", str(error))
-    except ValueError as error:
-        yield Finding("registration", f"is damaged ({error})", "Run the install command again.")
 
 
-def _check_registration(pi: Pi, folder: Path, record: Json) -> Finding:
-    again = f"Run: {folder.name} install (with -l if it is for this project)"
-    if not registration.is_listed(pi, folder):
-        return Finding("registration", f"pi does not list {folder}", again)
-    for path in record["python"], record["bridge"], record["declaration"]:
-        if not os.path.exists(path):
-            return Finding("registration", f"{path} has gone", again)
-    return Finding("registration", str(folder))
+def _unregistered(name: str | None, registered: set[str]) -> Iterator[Finding]:
+    if name:
+        if not registered:
+            yield Finding("registration", f"{name} is not registered", f"Run: {name} install")
+        return
+    available = installed.extensions()
+    if not registered:
+        fix = "Run: pi-extkit install" + ("" if available else " FILE.py")
+        yield Finding("registration", "no extension is registered", fix)
+    elif unused := [one for one in available if one not in registered]:  # That may be a choice.
+        how = shlex.join(["pi-extkit", "install", *unused])
+        yield Finding("not registered", f"{', '.join(unused)} (to add: {how})")
 
 
-def _start_worker(pi: Pi, record: Json, declaration: Json) -> Json:
+def _examine_one(
+    pi: Pi, folder: Path, is_listed: bool, name: str | None, checks: tuple[Check, ...]
+) -> Iterator[Finding]:
+    try:
+        record, source = registration.read(folder)
+        paths = [record[key] for key in ("python", "bridge", "declaration")]
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        damage = f"{folder} is damaged ({type(error).__name__}: {error})"
+        yield Finding("registration", damage, _advice(folder, name, ""))
+        return
+    again = _advice(folder, name, source.target)
+    if not is_listed:
+        yield Finding("registration", f"pi does not list {folder}", again)
+    elif gone := [path for path in paths if not os.path.exists(path)]:
+        yield Finding("registration", f"{gone[0]} has gone", again)
+    else:
+        yield Finding("registration", str(folder))
+    report = _start_worker(pi, record, source)
+    yield from _read_report(source, record, report, again)
+    if name:
+        yield from (check(report["shell"]) for check in checks)
+    else:
+        yield from _announced_checks(source.name, report["shell"])
+
+
+def _advice(folder: Path, name: str | None, target: str) -> str:
+    """Say how to register `folder` again, with the command that the user has just run."""
+    scope = " -l" if registration.is_local(folder) else ""
+    if name:
+        return f"Run: {name} install{scope}"
+    if target.endswith(".py"):
+        return f"Run: pi-extkit install{scope} {shlex.quote(target)}"
+    if folder.name in installed.extensions():
+        return f"Run: pi-extkit install{scope} {folder.name}"
+    return (
+        f"Register it again from where it is installed, or run: "
+        f"pi-extkit uninstall{scope} {folder.name}"
+    )
+
+
+def _announced_checks(name: str, shell: str | None) -> Iterator[Finding]:
+    for point in installed.checks(name):
+        try:
+            yield point.load()(shell)
+        except Exception as error:
+            failure = f"{point.value} failed: {type(error).__name__}: {error}"
+            yield Finding("check", failure, _REINSTALL.format(name))
+
+
+def _start_worker(pi: Pi, record: Json, source: Source) -> Json:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "examination.json")
-        file.write_bytes(encode({**declaration, "registration": record}))
+        file.write_bytes(encode({**vars(source), "registration": record}))
         printed = pi.run(
             *("--mode", "rpc", "--no-session", "--no-extensions"),
             *("--extension", str(registration.BRIDGE / "doctor.js")),
@@ -72,11 +124,14 @@ def _start_worker(pi: Pi, record: Json, declaration: Json) -> Json:
     return {**report, "printed": printed}
 
 
-def _read_report(name: str, record: Json, report: Json) -> Iterator[Finding]:
+def _read_report(source: Source, record: Json, report: Json, again: str) -> Iterator[Finding]:
+    name = source.name
     if not report["supported"]:
         yield Finding("pi", "lacks what the bridge needs", "Upgrade pi-extkit.")
     if report.get("cause"):
-        fix = f"Install {name} and pi-extkit again, together, then run: {name} install"
+        is_file = source.target.endswith(".py")
+        first = f"Correct {source.target}." if is_file else _REINSTALL.format(name)
+        fix = f"{first} {again}"
         yield Finding("worker", f"{name} does not start: {report['cause']}", fix)
         return
     elsewhere = "" if record["python"] == sys.executable else " (not this command's Python)"

@@ -2,6 +2,7 @@
 
 It holds no code of the extension: `<name>.js` reads the declaration and the bridge from the
 Python environment at every start. `spare/` serves only when that environment has gone.
+If the environment's files have moved, the script runs this module to write the folder again.
 """
 
 import json
@@ -9,7 +10,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -95,43 +96,56 @@ def _scope(*, local: bool) -> list[str]:
     return ["--local", "--approve"] if local else []
 
 
-def install(source: Source, *, local: bool) -> Path:
+def install(sources: Sequence[Source], *, local: bool) -> None:
     pi = Pi()
-    folder = write(source, _root(local=local) / source.name)
-    said = pi.run("install", str(folder), *_scope(local=local))
-    if not is_listed(pi, folder):  # pi leaves settings that it cannot read as they are.
-        raise PiError(f"pi did not record {source.name}: {' '.join(said.split())[:500]}")
-    return folder
+    folders = [write(source, _root(local=local) / source.name) for source in sources]
+    said = {folder: pi.run("install", str(folder), *_scope(local=local)) for folder in folders}
+    known = listed(pi, local=local)
+    for folder, answer in said.items():
+        if folder.resolve() not in known:  # pi leaves settings that it cannot read as they are.
+            raise PiError(f"pi did not record {folder.name}: {' '.join(answer.split())[:500]}")
 
 
-def uninstall(name: str, *, local: bool) -> bool:
-    """Return whether there was anything to remove."""
+def uninstall(names: Sequence[str], *, local: bool) -> set[str]:
+    """Return the names for which there was anything to remove."""
     pi = Pi()
-    folder = _root(local=local) / name
-    existed = folder.exists()
     if local and not Path(".pi").exists():
-        return False
-    folder.mkdir(parents=True, exist_ok=True)  # pi lists a folder only while it exists.
-    listed = is_listed(pi, folder)
-    if listed:
-        pi.run("remove", str(folder), *_scope(local=local))
-    shutil.rmtree(folder)
-    return existed or listed
+        return set()
+    folders = {_root(local=local) / name for name in names}
+    removed = {folder.name for folder in folders if folder.exists()}
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)  # pi lists a folder only while it exists.
+    known = listed(pi, local=local)
+    for folder in folders:
+        if folder.resolve() in known:
+            pi.run("remove", str(folder), *_scope(local=local))
+            removed.add(folder.name)
+        shutil.rmtree(folder)
+    return removed
 
 
-def is_listed(pi: Pi, folder: Path) -> bool:
-    trust = "--no-approve" if folder.is_relative_to(_root(local=False)) else "--approve"
-    lines = [line.strip() for line in pi.run("list", trust).splitlines()]
-    return any(os.path.isabs(line) and Path(line).resolve() == folder.resolve() for line in lines)
+def is_local(folder: Path) -> bool:
+    return not folder.is_relative_to(_root(local=False))
 
 
-def registered() -> Iterator[tuple[Path, Json, Json]]:
-    """Yield the folder, record and declaration of each registration, the project's first."""
-    for root in dict.fromkeys(_root(local=local) for local in (True, False)):
-        for record in sorted(root.glob("*/registration.json")):
-            declaration = record.with_name("spare") / "declaration.json"
-            yield (
-                record.parent,
-                json.loads(record.read_bytes()),
-                json.loads(declaration.read_bytes()),
-            )
+def listed(pi: Pi, *, local: bool) -> set[Path]:
+    """Return the resolved folders of pi's global packages and, if `local`, of the project's."""
+    lines = map(str.strip, pi.run("list", "--approve" if local else "--no-approve").splitlines())
+    return {Path(line).resolve() for line in lines if os.path.isabs(line)}
+
+
+def registered(*, local: bool) -> list[Path]:
+    """Return the folders of this project's registrations, or of the global ones."""
+    return sorted(record.parent for record in _root(local=local).glob("*/registration.json"))
+
+
+def read(folder: Path) -> tuple[Json, Source]:
+    """Return a registration's record, and the extension that it runs."""
+    declaration = json.loads((folder / "spare" / "declaration.json").read_bytes())
+    record: Json = json.loads((folder / "registration.json").read_bytes())
+    return record, Source(declaration["name"], declaration["target"])
+
+
+if __name__ == "__main__":
+    moved = Path(sys.argv[1])
+    write(read(moved)[1], moved)

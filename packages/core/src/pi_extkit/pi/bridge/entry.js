@@ -1,8 +1,9 @@
 // The file that pi loads, copied into each registration. It only finds the bridge, so that
 // the code and the declaration that run are always those of the installed release.
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, parse } from "node:path";
 import * as agent from "@earendil-works/pi-coding-agent";
 import * as tui from "@earendil-works/pi-tui";
 
@@ -23,10 +24,29 @@ function liveOrSpare(path, read) {
   }
 }
 
+/** @returns {import("./rpc/process.js").Registration} */
+const readRegistration = () => ({ ...readJson(join(folder, "registration.json")), folder });
+
+/**
+ * An environment that is rebuilt on another Python keeps its interpreter's path, but not its
+ * packages'. That interpreter knows where they are now. If it fails, nothing has changed.
+ * @param {import("./rpc/process.js").Registration} registration
+ */
+function renew({ python, userBase }) {
+  spawnSync(python, ["-E", "-P", "-X", "utf8", "-m", "pi_extkit.pi.registration", folder], {
+    cwd: parse(python).root,
+    env: { ...process.env, PYTHONUSERBASE: userBase ?? undefined },
+    stdio: "ignore",
+    timeout: 10_000,
+    windowsHide: true,
+  });
+  return readRegistration();
+}
+
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function (pi) {
-  /** @type {import("./rpc/process.js").Registration} */
-  const registration = { ...readJson(join(folder, "registration.json")), folder };
+  let registration = readRegistration();
+  if (!existsSync(registration.bridge)) registration = renew(registration);
   const { bridge, declaration } = registration;
   // If its folder is gone but the one around it is not, the package was uninstalled.
   if (!existsSync(declaration) && existsSync(dirname(dirname(declaration)))) return;
