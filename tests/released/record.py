@@ -1,0 +1,81 @@
+"""Use all three packages of this environment, and keep pi's folder as they leave it.
+
+Usage: PYTHON record.py FOLDER   (PYTHON has the release and pyte installed; pi is on PATH)
+
+`home-0.1.0/` was made this way from commit b001351. Paths become `@PYTHON@`, `@SITE@`, `@ROOT@`
+and `@PI@`. The spare bridges are left out, so that only an upgraded one can pass the tests.
+"""
+
+import re
+import shutil
+import sys
+import sysconfig
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from pi_extkit.testing import Call, Keys, Workspace
+
+PLAN = "1. Rename `größe`.\n2. Run the tests."
+
+
+def use(workspace):
+    for feature in "cc-steer", "bang", "clutch":
+        workspace.run(str(Path(sys.executable).with_name(feature)), "install").check_returncode()
+    workspace.configure({"clutch": {"key": "alt+p"}})
+    model, pi = workspace.model, workspace.start()
+
+    model.script("It failed.")
+    pi.command("/bang failures")
+    pi.submit("!echo bro''ken; false")
+    pi.see("It failed.")
+    pi.see_idle()
+
+    model.script(workspace.gate("reading"), PLAN)
+    pi.press("\x1bp", "plan it\r")
+    pi.see("reading is waiting")
+    pi.submit("be brief")
+    pi.see("↳ be brief")
+    workspace.open_gate("reading")
+    pi.see("Run the tests.")
+    pi.see_idle()
+
+    model.script(Call("write", path="begun", content=""), workspace.gate("working"))
+    pi.command("/clutch go")
+    pi.see("working is waiting")
+    pi.paste("first line\nzweite Zeile ✓")
+    pi.press(Keys.ENTER, "then commit", Keys.ALT_ENTER)
+    pi.see("↳ (later) then commit")
+    pi.command("/quit")
+    pi.process.wait(30)
+
+
+def keep(workspace, folder):
+    program = Path(shutil.which("pi")).resolve()
+    places = {
+        "@SITE@": sysconfig.get_path("purelib"),
+        "@ROOT@": workspace.root,
+        "@PI@": next(up for up in program.parents if (up / "examples").is_dir()),
+    }
+    for pattern in (
+        "settings.json",
+        "sessions/*/*",
+        "extkit/state/*/*",
+        "extkit/packages/*/*.js*",
+        "extkit/packages/*/spare/declaration.json",
+    ):
+        for file in workspace.agent.glob(pattern):
+            name, text = str(file.relative_to(workspace.agent)), file.read_text("utf-8")
+            own = workspace.sessions()[0].parent.name  # pi names it after the project's path.
+            name, text = name.replace(own, "project"), text.replace(own, "project")
+            text = re.sub(re.escape(sys.executable) + r"[\d.]*", "@PYTHON@", text)
+            for mark, place in places.items():
+                text = text.replace(str(place), mark)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as root, closing(Workspace(Path(root))) as workspace:
+        use(workspace)
+        keep(workspace, Path(sys.argv[1]))
