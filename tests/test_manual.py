@@ -50,6 +50,15 @@ def test_ci_runs_the_readmes_test_command():
     assert command in (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
 
 
+def test_the_scheduled_workflow_runs_the_newest_pi_and_the_neighbours():
+    workflow = (ROOT / ".github" / "workflows" / "weekly.yml").read_text()
+    sessions = set(re.search(r"session: \[(.*)\]", workflow)[1].split(", "))
+    assert "- cron:" in workflow
+    assert "nox -s ${{ matrix.session }}" in workflow
+    assert {"newest", "neighbours"} <= sessions
+    assert sessions <= set(re.findall(r"^def (\w+)\(", (ROOT / "noxfile.py").read_text(), re.M))
+
+
 @pytest.mark.parametrize("command", ["pi-extkit", "cc-steer", "bang", "clutch"])
 def test_each_command_has_help_and_a_version(workspace, command):
     assert re.fullmatch(rf"{command} \d+\.\d+\.\d+\n", workspace.run(command, "--version").stdout)
@@ -63,6 +72,31 @@ def test_a_features_run_needs_no_install_and_takes_more_extensions(workspace):
     pi.see_draft("! x")
     pi.see("─┤   ├─")
     assert "packages" not in workspace.settings
+
+
+def test_a_bare_run_has_all_that_is_installed(workspace):
+    pi = workspace.start("--", "--disengaged", program=["pi-extkit", "run"])
+    pi.press("!x")
+    pi.see_draft("! x")
+    pi.see("─┤   ├─")
+
+
+def test_a_bare_doctor_and_uninstall_cover_all_that_is_installed(workspace):
+    done = workspace.run("pi-extkit", "doctor")
+    assert done.returncode == 1
+    assert "no extension is registered\n      Run: pi-extkit install\n" in done.stdout
+
+    workspace.run("pi-extkit", "install", "cc-steer", "clutch")
+    done = workspace.run("pi-extkit", "doctor")
+    assert done.returncode == 0, done.stdout
+    assert done.stdout.count("ok    shell guard") == 1
+    assert "(to add: pi-extkit install bang)" in done.stdout
+
+    (workspace.project / "mine.py").write_text("def setup(api): pass")
+    workspace.load(workspace.project / "mine.py")
+    shutil.rmtree(workspace.agent / "extkit" / "packages" / "clutch")
+    assert workspace.run("pi-extkit", "uninstall").stdout.count("Removed") == 3
+    assert workspace.settings["packages"] == []
 
 
 def test_clutchs_doctor_checks_the_shell_guard(workspace):

@@ -1,4 +1,4 @@
-name: Newest pi
+name: Weekly
 
 on:
   schedule:
@@ -9,12 +9,16 @@ permissions:
   contents: read
 
 jobs:
-  newest:
+  weekly:
+    strategy:
+      fail-fast: false
+      matrix:
+        session: [newest, neighbours, soak]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.14"
-      - run: python -m pip install nox
-      - run: nox -s newest soak neighbours
+      - run: python -m pip install "nox[uv]"
+      - run: nox -s ${{ matrix.session }}
