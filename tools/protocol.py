@@ -13,7 +13,14 @@ from pi_extkit.pi import protocol
 from pi_extkit.pi.declaration import Declaration
 
 FILE = Path("packages/core/src/pi_extkit/pi/bridge/rpc/protocol.d.ts")
-SCALARS = {str: "string", Path: "string", int: "number", bool: "boolean", NoneType: "null"}
+SCALARS = {
+    str: "string",
+    Path: "string",
+    int: "number",
+    float: "number",
+    bool: "boolean",
+    NoneType: "null",
+}
 SCALARS |= {None: "null", Any: "unknown", object: "unknown"}
 
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal, Protocol
 
 from pydantic import BaseModel
 
-from pi_extkit.events import Image, Value
-from pi_extkit.host import Frame, Level, Model, ModelT, PastReply, Pin
+from pi_extkit.events import Image, Kind, Value
+from pi_extkit.host import Frame, Level, Model, ModelT, PastReply, Pin, ShellJob
 
 
 class Send(Value):
@@ -30,6 +30,38 @@ class Nudge(Value):
     kind: str
     text: str
     label: str
+
+
+class Tell(Value):
+    op: Literal["tell"] = "tell"
+    kind: str
+    text: str
+    label: str
+    turn: bool
+
+
+class Run(Value):
+    op: Literal["run"] = "run"
+    line: str
+    id: str
+
+
+class ShareShell(Value):
+    op: Literal["share_shell"] = "share_shell"
+    at_once: bool
+
+
+class Detach(Value):
+    op: Literal["detach"] = "detach"
+    id: int
+    note: str
+    limit: int
+
+
+class ChangeJob(Value):
+    op: Literal["job"] = "job"
+    id: int
+    action: Literal["stop", "acknowledge"]
 
 
 class Interrupt(Value):
@@ -101,6 +133,11 @@ Effect = (
     Send
     | Submit
     | Nudge
+    | Tell
+    | Run
+    | ShareShell
+    | Detach
+    | ChangeJob
     | Interrupt
     | AddContext
     | SetPins
@@ -156,7 +193,44 @@ class SetModel(Value):
     model: Model
 
 
-Query = IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel
+class KindOf(Value):
+    answer: ClassVar[object] = Kind
+    op: Literal["kind"] = "kind"
+    text: str
+
+
+class Expand(Value):
+    answer: ClassVar[object] = str
+    op: Literal["expand"] = "expand"
+    text: str
+
+
+class ShellJobs(Value):
+    answer: ClassVar[object] = list[ShellJob]
+    op: Literal["jobs"] = "jobs"
+
+
+class JobOutput(Value):
+    answer: ClassVar[object] = str
+    op: Literal["job_output"] = "job_output"
+    id: int
+    lines: int
+    characters: int
+
+
+Query = (
+    IsBusy
+    | Delivered
+    | WaitingLabels
+    | ToolInput
+    | Replies
+    | GetModel
+    | SetModel
+    | KindOf
+    | Expand
+    | ShellJobs
+    | JobOutput
+)
 
 
 class Select(Value):

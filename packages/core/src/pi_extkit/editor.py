@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from pi_extkit import signatures
+from pi_extkit.events import Kind
 from pi_extkit.host import Host
 
 _KEY = re.compile(
@@ -56,7 +57,8 @@ class Editor:
         *,
         cursor: tuple[int, int] = (0, 0),
         autocomplete: bool = False,
-        is_command: bool = False,
+        kind: Kind = "message",
+        shell_running: bool = False,
         previous: str = "",
         typed: str = "",
         labels: tuple[str, ...] = (),
@@ -65,7 +67,10 @@ class Editor:
         self.cursor = cursor
         """Line and column, from 0."""
         self.autocomplete = autocomplete
-        self.is_command = is_command
+        self.kind = kind
+        self.shell_running = shell_running
+        """A command of the model's or the user's runs in the foreground."""
+        self.is_command = kind != "message"
         """The draft is a command for the host rather than a message."""
         self.previous = previous
         """For `Action.EDITED`: the start of the draft before the key."""
@@ -78,7 +83,10 @@ class Editor:
 
     @property
     def text(self) -> str:
-        """The draft, with collapsed pastes expanded. Assign to replace it."""
+        """The draft, with collapsed pastes expanded. Assign to replace it.
+
+        If `Action.SUBMIT` then goes on to the editor, it submits the new text.
+        """
         if self.replacement is not None:
             return self.replacement
         if callable(self._text):
@@ -111,6 +119,10 @@ class Binding:
     """Also when the autocomplete list is open."""
     last: bool = False
     """Only when no other extension's binding has used the key."""
+    beginning: tuple[str, ...] | None = None
+    """Only when the draft begins with one of these."""
+    in_shell: bool = False
+    """Only while a command of the model's or the user's runs in the foreground."""
 
     def __post_init__(self) -> None:
         # Bindings are made anew after every handler, so each function is checked only once.
@@ -125,6 +137,8 @@ class Binding:
             and (self.busy is None or self.busy == host.busy)
             and (self.in_autocomplete or not editor.autocomplete)
             and (self.text is None or editor.text in self.text)
+            and (self.beginning is None or editor.text.startswith(self.beginning))
+            and (editor.shell_running or not self.in_shell)
         )
 
 
@@ -151,6 +165,8 @@ class Row:
     text: str = ""
     hints: tuple[Hint, ...] = field(default=())
     dim: bool = False
+    shell_seconds: int | None = None
+    """Shown only while a shell command has been in the foreground for this long."""
 
 
 class EditorWrapper:

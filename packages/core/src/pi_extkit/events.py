@@ -11,6 +11,10 @@ class Value(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+Kind = Literal["message", "template", "command", "shell"]
+"""What the host makes of a line. Skills count as templates."""
+
+
 class Image(Value):
     """An image block of a message; `data` is base64."""
 
@@ -39,6 +43,9 @@ class AgentStart(Value):
 class Boundary(Value):
     """The working agent is about to ask the model again. What is sent now joins that request."""
 
+    final: bool = False
+    """The model has finished its reply, and the run goes on only for another's message."""
+
 
 class UserMessage(Value):
     """A user message is about to enter the context."""
@@ -63,29 +70,91 @@ class Idle(Value):
 
 
 class UserInput(Value):
-    """The user submitted a message, not a command, while the agent was busy."""
+    """The user submitted a message while the agent was busy, or their own shell command ran."""
 
     text: str
     images: tuple[Image, ...] = ()
     later: bool = False
     labels: tuple[str, ...] = ()
     """Whoever takes the message keeps these with it, and passes them to `Host.send`."""
+    behind: int | None = None
+    """The `ShellJob.id` of the user's command that was running. An `Idle` follows its end."""
+
+
+class UserCommand(UserInput):
+    """The same for a template, or for a command or a shell line that was submitted for later.
+
+    Whoever takes it has to `Host.expand` or `Host.run` it.
+    """
+
+    kind: Kind
 
 
 class Taken(Value):
     """Answer to `UserInput`: the extension has the message now, and the host forgets it."""
 
+    op: Literal["taken"] = "taken"
+
 
 class Receipt(Value):
-    """What became of a `Host.send`.
+    """What became of a `Host.send` or a `Host.run`.
 
     `delivered`: it is in the conversation. `withdrawn`: the host gave it back to the user.
     `missed`: the run ended first. `refused`: it cannot be sent, for `reason`.
+    A line that was run is `delivered` once it has ended, or has `failed` for `reason`.
     """
 
     ids: tuple[str, ...]
-    outcome: Literal["delivered", "withdrawn", "missed", "refused"]
+    outcome: Literal["delivered", "withdrawn", "missed", "refused", "failed"]
     reason: str = ""
+
+
+class ShellCommand(Value):
+    """The user's own shell command is about to run."""
+
+    command: str
+    private: bool = False
+
+
+class OnTerminal(Value):
+    """Answer to `ShellCommand`: give it the terminal. What it prints is recorded as plain text."""
+
+    op: Literal["on_terminal"] = "on_terminal"
+    refusal: str
+    """Shown instead, if the command would run elsewhere or there is no terminal for it."""
+
+
+class ShellFailed(Value):
+    """The user's own shell command has just exited with a code other than zero."""
+
+    command: str
+    exit_code: int
+    tail: str
+    """The last 2,000 characters of its output."""
+
+
+class JobsChanged(Value):
+    """Shell commands have gone to the background, or ended there. See `Host.shell_jobs`."""
+
+
+class Completing(Value):
+    """The user pressed Tab in a draft that begins as `Api.complete` has said."""
+
+    text: str
+    """The first line, up to the cursor."""
+    at_end: bool = True
+
+
+class Completions(Value):
+    """Answer to `Completing`: texts that may replace the draft from `start` to the cursor.
+
+    They are listed ahead of the host's own. As the user types on, the host narrows them down.
+    """
+
+    op: Literal["completions"] = "completions"
+    start: int
+    groups: dict[str, list[str]]
+    """The texts, under a word or two that describe them."""
 
 
 class ShellFinished(Value):
@@ -117,10 +186,13 @@ class ToolRun(ToolCall):
 class Intercept(Value):
     """Answer to `ToolCall`: allow it so far, and ask again with a `ToolRun`."""
 
+    op: Literal["intercept"] = "intercept"
+
 
 class Block(Value):
     """Answer to `ToolCall` or `ToolRun`: do not run it, and tell the model why."""
 
+    op: Literal["block"] = "block"
     reason: str
 
     def __init__(self, reason: str) -> None:
@@ -133,8 +205,12 @@ class Rewrite(Value):
     If the tool then fails, its result ends with `failure_note`.
     """
 
+    op: Literal["rewrite"] = "rewrite"
     arguments: dict[str, object]
     failure_note: str = ""
     note_pattern: str = ""
     """A JavaScript regular expression, with the flags `im`. If given, the note is added when it
     matches the result, whether or not the tool failed."""
+
+
+Answer = Taken | OnTerminal | Completions | Intercept | Block | Rewrite

@@ -60,7 +60,18 @@ class Hooks:
         self.labelled_message = Hook(events.LabelledMessage, decision=True)
         self.idle = Hook(events.Idle)
         self.receipt = Hook(events.Receipt)
+        self.shell_command = Hook[events.ShellCommand, events.OnTerminal | None](
+            events.ShellCommand, events.OnTerminal, decision=True
+        )
+        self.shell_failed = Hook(events.ShellFailed)
         self.shell_finished = Hook(events.ShellFinished)
+        self.jobs_changed = Hook(events.JobsChanged)
+        self.completing = Hook[events.Completing, events.Completions | None](
+            events.Completing, events.Completions, decision=True
+        )
+        self.user_command = Hook[events.UserCommand, events.Taken | None](
+            events.UserCommand, events.Taken, decision=True
+        )
         self.user_input = Hook[events.UserInput, events.Taken | None](
             events.UserInput, events.Taken, decision=True
         )
@@ -126,6 +137,7 @@ class Api:
         self.lines: dict[str, str] = {}
         self.nudges: list[str] = []
         self.tags: list[str] = []
+        self.completed: list[str] = []
         self.stores: dict[str, Entries[Any]] = {}
         self.guards: list[Guard] = []
         self.wrappers: list[EditorWrapper] = []
@@ -204,8 +216,13 @@ class Api:
         self.lines[kind] = text
 
     def nudge(self, kind: str) -> None:
-        """Declare a kind for `Host.nudge`, so that the transcript shows only its label."""
+        """Declare a kind for `Host.nudge` or `Host.tell`, of which users see only the label."""
         self.nudges.append(kind)
+
+    def complete(self, *beginnings: str) -> Hook[events.Completing, events.Completions | None]:
+        """Return the hook for Tab in a draft that has one of these beginnings."""
+        self.completed += beginnings
+        return self.on.completing
 
     def reserve_tag(self, opening: str) -> None:
         """Escape `<opening` in all that the model reads but notes, so that none can be forged."""

@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from pi_extkit.events import Image, ToolCall, Value
+from pi_extkit.events import Image, Kind, ToolCall, Value
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Level = Literal["info", "warning", "error"]
@@ -28,6 +28,8 @@ class Session(Value):
     """The shell behind the agent's shell tool."""
     shell_prefix: str = ""
     """The user's script that runs ahead of every shell command."""
+    data_folder: Path | None = None
+    """Where this extension may keep files for all sessions. It may not exist yet."""
 
 
 class Frame(Value):
@@ -67,6 +69,29 @@ class PastReply(Value):
     """It ended the model's turn, and nothing cut it short."""
     before: dict[str, int]
     """How many entries of each kind precede it. See `Entries.at` and `Entries.since`."""
+    shown: float = 0
+    """The `time.time()` at which the last of its text appeared."""
+
+
+class ShellJob(Value):
+    """A shell command that runs now, or that was moved to the background."""
+
+    id: int
+    command: str
+    by: Literal["model", "user"]
+    state: Literal["foreground", "background", "ended", "stopped"]
+    seconds: float = 0
+    output: Path
+    """The file that gets all of its output, once it is in the background."""
+    exit_code: int | None = None
+    problem: str = ""
+    """Why it has ended with no exit code."""
+    private: bool = False
+    """No model may learn of it."""
+    here: bool = True
+    """It was started in this session."""
+    acknowledged: bool = False
+    """An extension has dealt with its end, or answers all of the user's commands."""
 
 
 class Host(Protocol):
@@ -106,6 +131,12 @@ class Host(Protocol):
     def nudge(self, kind: str, text: str, label: str) -> None:
         """Start a turn on `text`, unless one is starting anyway. The user sees only `label`."""
 
+    def tell(self, kind: str, text: str, label: str, *, turn: bool = True) -> None:
+        """Give the model `text`, once: at the next boundary, or else when the agent rests.
+
+        With `turn` it then starts one, unless the run was stopped or failed. The user sees `label`.
+        """
+
     def interrupt(self, marker: str) -> None:
         """Stop the agent without a sign of failure. Results that were cut end with `marker`."""
 
@@ -140,6 +171,19 @@ class Host(Protocol):
     def enter(self, text: str) -> None:
         """Enter a message or an extension's command, as if the user had typed it."""
 
+    def kind_of(self, text: str) -> Kind:
+        """Return what the host would make of `text` if it were submitted."""
+
+    def expand(self, text: str) -> str:
+        """Return the message that a template or a skill stands for. Other text stays as it is."""
+
+    def run(self, line: str, id: str) -> None:
+        """While the agent rests, run any command or shell line, and leave the draft as it is.
+
+        A `Receipt` follows, then an `Idle`. If the line leads to another session, that session
+        can `recall` what this one remembered.
+        """
+
     @property
     def model(self) -> Model | None:
         """The model in use."""
@@ -152,6 +196,33 @@ class Host(Protocol):
 
         It keeps the model and the thinking level.
         """
+
+    # The shell
+
+    def share_shell_output(self, at_once: bool) -> None:
+        """Have a working agent get the output of the user's commands at its next boundary.
+
+        Otherwise that waits for the end of the run, or for a message of an extension's.
+        """
+
+    def shell_jobs(self) -> list[ShellJob]:
+        """Return the commands that run, and the newest that have ended in the background."""
+
+    def detach(self, job: ShellJob, note: str, *, limit: int) -> None:
+        """Let a command go on in the background. Its result is its output so far, then `note`.
+
+        It is stopped once it has printed `limit` bytes, and when the host quits. The result of
+        the user's own command is recorded as usual when it ends.
+        """
+
+    def job_output(self, job: ShellJob, *, lines: int, characters: int) -> str:
+        """Return the end of a background command's output, as plain text."""
+
+    def stop_job(self, job: ShellJob) -> None:
+        """End a background command, with its children."""
+
+    def acknowledge_job(self, job: ShellJob) -> None:
+        """Set `ShellJob.acknowledged`. Unlike an extension's own state, it outlasts a reload."""
 
     # The user
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from pi_extkit import backend as ops
 from pi_extkit import jobs
 from pi_extkit.codec import plain
-from pi_extkit.events import Image, ToolCall
-from pi_extkit.host import Frame, Level, Model, ModelT, PastReply, Pin, Session
+from pi_extkit.events import Image, Kind, ToolCall
+from pi_extkit.host import Frame, Level, Model, ModelT, PastReply, Pin, Session, ShellJob
 from pi_extkit.lane import Lane
 
 
@@ -64,6 +64,9 @@ class BackedHost:
     def nudge(self, kind: str, text: str, label: str) -> None:
         self._apply(ops.Nudge(kind=kind, text=text, label=label))
 
+    def tell(self, kind: str, text: str, label: str, *, turn: bool = True) -> None:
+        self._apply(ops.Tell(kind=kind, text=text, label=label, turn=turn))
+
     def interrupt(self, marker: str) -> None:
         self._apply(ops.Interrupt(marker=marker))
 
@@ -100,6 +103,16 @@ class BackedHost:
     def enter(self, text: str) -> None:
         self._apply(ops.Submit(text=text))
 
+    def kind_of(self, text: str) -> Kind:
+        kind: Kind = self._query(ops.KindOf(text=text))
+        return kind
+
+    def expand(self, text: str) -> str:
+        return self._query(ops.Expand(text=text)) or text
+
+    def run(self, line: str, id: str) -> None:
+        self._apply(ops.Run(line=line, id=id))
+
     @property
     def model(self) -> Model | None:
         found = self._query(ops.GetModel())
@@ -112,6 +125,24 @@ class BackedHost:
     def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
         jobs.require("command", "new_session")
         self._apply(ops.NewSession(prompt=prompt, entries=plain(dict(entries))))
+
+    def share_shell_output(self, at_once: bool) -> None:
+        self._apply(ops.ShareShell(at_once=at_once))
+
+    def shell_jobs(self) -> list[ShellJob]:
+        return [ShellJob.model_validate(job) for job in self._query(ops.ShellJobs())]
+
+    def detach(self, job: ShellJob, note: str, *, limit: int) -> None:
+        self._apply(ops.Detach(id=job.id, note=note, limit=limit))
+
+    def job_output(self, job: ShellJob, *, lines: int, characters: int) -> str:
+        return str(self._query(ops.JobOutput(id=job.id, lines=lines, characters=characters)))
+
+    def stop_job(self, job: ShellJob) -> None:
+        self._apply(ops.ChangeJob(id=job.id, action="stop"))
+
+    def acknowledge_job(self, job: ShellJob) -> None:
+        self._apply(ops.ChangeJob(id=job.id, action="acknowledge"))
 
     def progress(self, text: str) -> None:
         self._apply(ops.Progress(text=text))

@@ -61,6 +61,7 @@ class Declaration(_Declared):
     lines: dict[str, str]
     nudges: list[str]
     tags: list[str] = Field(default_factory=list)
+    completed: list[str] = Field(default_factory=list)
     checks_tools: bool = False
     guards: list[DeclaredGuard]
     view: View
@@ -140,6 +141,7 @@ def declare(name: str, target: str) -> Declaration:
         lines=api.lines,
         nudges=api.nudges,
         tags=api.tags,
+        completed=api.completed,
         checks_tools=bool(api.on.tool_call.handlers),
         guards=[
             DeclaredGuard(

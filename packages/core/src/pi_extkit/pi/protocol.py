@@ -10,12 +10,13 @@ from pydantic_core import core_schema
 
 from pi_extkit import backend
 from pi_extkit.editor import Badge, Row
-from pi_extkit.events import Block, Rewrite, SessionStart, Value
+from pi_extkit.events import Answer as EventAnswer
+from pi_extkit.events import Kind, SessionStart, Value
 from pi_extkit.host import Session
 from pi_extkit.jobs import Stage
 from pi_extkit.tools import ToolResult
 
-PROTOCOL = 2
+PROTOCOL = 3
 """Changes whenever a bridge and a worker stop being compatible."""
 
 Outcome = Literal["done", "cancelled", "failed"]
@@ -34,6 +35,8 @@ class Trigger(Value):
     busy: bool | None
     in_autocomplete: bool
     last: bool
+    beginning: tuple[str, ...] | None = None
+    in_shell: bool = False
 
 
 class View(Value):
@@ -95,10 +98,7 @@ class Branch(Value):
 class Verdict(Value):
     """Silence is never one: a call that gets no verdict has not been allowed."""
 
-    taken: bool = False
-    intercept: bool = False
-    block: Block | None = None
-    rewrite: Rewrite | None = None
+    answer: Annotated[EventAnswer | None, _Valid] = None
 
 
 class Event(Value):
@@ -118,7 +118,8 @@ class Key(Value):
     """A long draft is left out, and fetched if the handler reads it."""
     cursor: tuple[int, int]
     autocomplete: bool
-    is_command: bool
+    kind: Kind
+    shell_running: bool
     labels: tuple[str, ...]
     previous: str = ""
     typed: str = ""

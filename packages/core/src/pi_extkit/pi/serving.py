@@ -107,12 +107,7 @@ class Served:
         match request:
             case protocol.Event(name=name, data=data):
                 answer = running.emit(running.hooks[name].event.model_validate(data))
-                return protocol.Verdict(
-                    taken=isinstance(answer, events.Taken),
-                    intercept=isinstance(answer, events.Intercept),
-                    block=answer if isinstance(answer, events.Block) else None,
-                    rewrite=answer if isinstance(answer, events.Rewrite) else None,
-                )
+                return protocol.Verdict.model_validate({"answer": answer})
             case protocol.Key():
                 return self._press(running, request)
             case protocol.RunTool(name=name, arguments=arguments):

@@ -1,5 +1,6 @@
 """A host in memory: the test plays both the user and the agent."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +13,9 @@ from pi_extkit import events
 from pi_extkit.codec import plain
 from pi_extkit.dispatch import Running
 from pi_extkit.editor import Action, Editor
-from pi_extkit.events import Image, ToolCall
+from pi_extkit.events import Image, Kind, ToolCall
 from pi_extkit.extension import Setup
-from pi_extkit.host import Frame, Model, ModelT, PastReply, Pin, Session
+from pi_extkit.host import Frame, Model, ModelT, PastReply, Pin, Session, ShellJob
 from pi_extkit.hosting import BackedHost
 from pi_extkit.jobs import Job
 from pi_extkit.lane import Lane
@@ -100,7 +101,16 @@ class FakeHost(BackedHost):
         """Plays the user in a dialog: returns one of the options, or the edited text."""
         self.models = [Model(id="scripted/model", thinking="off")]
         """Those that the user has, the one in use first."""
-        self._replies: list[tuple[str, bool, dict[str, int]]] = []
+        self.templates: dict[str, str] = {}
+        """The text of each template, by `/name`."""
+        self.told: list[ops.Tell] = []
+        self.running_line: ops.Run | None = None
+        """Waiting for `end_line`."""
+        self.jobs: dict[int, ShellJob] = {}
+        self.job_outputs: dict[int, str] = {}
+        self.shares_shell = False
+        self._jobs_changed = False
+        self._replies: list[tuple[str, bool, dict[str, int], float]] = []
         self._submitted: list[str] = []
         self._arguments: Mapping[str, object] | None = None
         self._held_labels: set[str] = set()
@@ -111,8 +121,10 @@ class FakeHost(BackedHost):
 
     def press(self, trigger: str) -> bool:
         """Press a key or raise an `Action`. Return whether the extension used it."""
-        is_command = self.draft[:1] in ("/", "!")
-        return self._offer(trigger, Editor(self.draft, is_command=is_command, labels=self.labels))
+        kind = self.kind_of(self.draft)
+        in_shell = bool(self._foreground("model", "user"))
+        editor = Editor(self.draft, kind=kind, shell_running=in_shell, labels=self.labels)
+        return self._offer(trigger, editor)
 
     def type_keys(self, text: str) -> None:
         """Type at the end of the draft; `\\b` is Backspace."""
@@ -122,10 +134,22 @@ class FakeHost(BackedHost):
             self._offer(Action.EDITED, Editor(self.draft, previous=previous, typed=typed))
 
     def submit(self, text: str, *, later: bool = False, images: Sequence[Image] = ()) -> None:
-        """Submit a message. One that the extension does not take goes straight to the model."""
-        typed = events.UserInput(text=text, later=later, images=tuple(images), labels=self.labels)
-        if not (self.busy and self.emit(typed)):
-            self.arrive(Sent(text, images=typed.images, labels=typed.labels))
+        """Submit a line. A message that the extension does not take goes straight to the model."""
+        kind, behind = self.kind_of(text), self._foreground("user")
+        typed = events.UserInput(
+            text=text, later=later, images=tuple(images), labels=self.labels, behind=behind
+        )
+        if kind != "message":
+            typed = events.UserCommand(**dict(typed), kind=kind)
+        runs = kind in ("command", "shell")
+        if (self.busy or behind) and (later or not runs) and self.emit(typed):
+            return
+        if kind == "shell":
+            self.start_job(text.lstrip("! "), by="user", private=text.startswith("!!"))
+        elif runs and text[1:].split()[0] in self.running.api.commands:
+            self.command(text)
+        elif not runs:
+            self.arrive(Sent(self.expand(text), images=typed.images, labels=typed.labels))
 
     def command(self, line: str) -> None:
         name, _, arguments = line.removeprefix("/").partition(" ")
@@ -162,14 +186,41 @@ class FakeHost(BackedHost):
             receipt = {"ids": sent.ids, "outcome": outcome, "reason": reason}
             self.emit(events.Receipt.model_validate(receipt))
 
+    def start_job(self, command: str, *, by: str = "model", private: bool = False) -> int:
+        """Have a shell command run in the foreground, and return its id."""
+        number = len(self.job_outputs) + 1
+        self.job_outputs[number] = ""
+        job = {"id": number, "command": command, "by": by, "private": private}
+        self.jobs[number] = ShellJob.model_validate(
+            job | {"state": "foreground", "output": f"{number}.log"}
+        )
+        return number
+
+    def end_job(self, number: int, exit_code: int = 0, output: str = "") -> None:
+        self.job_outputs[number] = output
+        if self.jobs[number].state == "background":
+            self._change_job(number, state="ended", exit_code=exit_code)
+            self._run("event", lambda: None)
+        elif self.jobs.pop(number).by == "user" and not self.busy:
+            self.settle()
+
+    def end_line(self, failure: str = "") -> None:
+        """End what `Host.run` has begun."""
+        line, self.running_line = self.running_line, None
+        assert line
+        outcome = "failed" if failure else "delivered"
+        receipt = {"ids": [line.id], "outcome": outcome, "reason": failure}
+        self.emit(events.Receipt.model_validate(receipt))
+        if not self.busy:
+            self.settle()
+
     def settle(self, outcome: str = "completed", *, reply: str = "", error: str = "") -> None:
         """End the run with this `Idle` outcome, after `reply`."""
         self.confirm("missed")
         if reply:
             before = {kind: len(data) for kind, data in self.entries.items()}
-            self._replies.insert(
-                0, (reply, outcome == "completed" and not self.interrupted, before)
-            )
+            complete = outcome == "completed" and not self.interrupted
+            self._replies.insert(0, (reply, complete, before, time.time()))
         outcome = "interrupted" if self.interrupted else outcome
         self.busy = self.interrupted = False
         self.emit(events.Idle.model_validate({"outcome": outcome, "error": error}))
@@ -184,7 +235,7 @@ class FakeHost(BackedHost):
             self.emit(events.SessionEnd())
         self.busy = self.interrupted = False
         self.in_flight, self._memory, self.pins, self.request_note = [], None, (), None
-        self.labels, self._held_labels = (), set()
+        self.labels, self._held_labels, self.running_line = (), set(), None
         self._start(events.SessionStart(reason="resume"))
 
     @property
@@ -198,10 +249,19 @@ class FakeHost(BackedHost):
     def _run(self, kind: str, work: Callable[[], T]) -> T:
         result = self._lane.run(Job(kind, task=False), work)
         while self._submitted:
-            text = self._submitted.pop(0)
-            is_command = text.startswith("/") and text[1:].split()[0] in self.running.api.commands
-            self.command(text) if is_command else self.submit(text)
+            self.submit(self._submitted.pop(0))
+        if self._jobs_changed:
+            self._jobs_changed = False
+            self.emit(events.JobsChanged())
         return result
+
+    def _foreground(self, *by: str) -> int | None:
+        running = (job for job in self.jobs.values() if job.state == "foreground")
+        return next((job.id for job in running if job.by in by), None)
+
+    def _change_job(self, number: int, **changes: object) -> None:
+        self.jobs[number] = self.jobs[number].model_copy(update=changes)
+        self._jobs_changed |= "state" in changes
 
     def _start(self, event: events.SessionStart) -> None:
         self._lane.close()
@@ -237,6 +297,18 @@ class FakeHost(BackedHost):
             case ops.Nudge(text=text):
                 self.nudges += [] if self.busy else [text]
                 self.busy = True
+            case ops.Tell():
+                self.told.append(effect)
+                self.busy |= effect.turn
+            case ops.Run():
+                self.running_line = effect
+            case ops.ShareShell(at_once=at_once):
+                self.shares_shell = at_once
+            case ops.Detach(id=number):
+                self._change_job(number, state="background")
+            case ops.ChangeJob(id=number, action=action):
+                changes = {"state": "stopped"} if action == "stop" else {"acknowledged": True}
+                self._change_job(number, **changes)
             case ops.Interrupt():
                 self.interrupted = self.busy
             case ops.AddContext(kind=kind, text=text):
@@ -279,10 +351,22 @@ class FakeHost(BackedHost):
                         text=text,
                         complete=complete,
                         before={kind: before.get(kind, 0) for kind in kinds},
+                        shown=shown,
                     )
-                    for number, (text, complete, before) in enumerate(self._replies)
+                    for number, (text, complete, before, shown) in enumerate(self._replies)
                     if skip <= number < skip + count
                 ]
+            case ops.KindOf(text=text):
+                kinds_by_sign: dict[str, Kind] = {"/": "command", "!": "shell"}
+                return (
+                    "template" if text in self.templates else kinds_by_sign.get(text[:1], "message")
+                )
+            case ops.Expand(text=text):
+                return self.templates.get(text, text)
+            case ops.ShellJobs():
+                return list(self.jobs.values())
+            case ops.JobOutput(id=number, lines=lines, characters=characters):
+                return "\n".join(self.job_outputs[number].splitlines()[-lines:])[-characters:]
             case ops.GetModel():
                 return self.models[0]
             case ops.SetModel(model=model):

@@ -6,6 +6,7 @@
 import { join } from "node:path";
 import { Channel } from "./capabilities/channel.js";
 import { runCommand } from "./capabilities/commands.js";
+import { complete } from "./capabilities/completion.js";
 import { Dialogs } from "./capabilities/dialogs.js";
 import { Drafts } from "./capabilities/drafts.js";
 import { flagsFor, recoverPrompt } from "./capabilities/flags.js";
@@ -17,6 +18,7 @@ import { Notices } from "./capabilities/notices.js";
 import { Painter } from "./capabilities/painting.js";
 import { composeConversation } from "./conversation.js";
 import { PromptEditor } from "./pi/editor.js";
+import { Mode } from "./pi/mode.js";
 import { agent } from "./pi/modules.js";
 import { Screen } from "./pi/screen.js";
 import { findSession, Session } from "./pi/session.js";
@@ -30,7 +32,7 @@ const DECLARATION = 1;
 const START_DELAY_MS = 50;
 
 /** @param {string} text @returns {Row} */
-const row = (text) => ({ text, hints: [], dim: false });
+const row = (text) => ({ text, hints: [], dim: false, shell_seconds: null });
 
 /** @param {ExtensionAPI} pi @param {ExtensionContext} ctx @param {SessionStartEvent["reason"]} reason */
 export function compose(pi, ctx, reason) {
@@ -44,6 +46,7 @@ export function compose(pi, ctx, reason) {
   const session = found && new Session(found, ctx, safely);
   const tools = found && new Tools(found);
   const { interactive } = screen;
+  const mode = interactive ? Mode.find(ctx) : undefined;
   let ending = false;
 
   /** @type {Roster} */
@@ -93,15 +96,18 @@ export function compose(pi, ctx, reason) {
     session &&
     composeConversation({
       ...{ pi, manager, session, screen, editor, roster, safely, holdKeys, returnText, handBack },
+      ...{ mode, tools, refresh: safely(refresh) },
       holdsText: () => lifecycle.holdsText,
+      untilPause: (signal) => dialogs.untilPause(signal),
     });
   const routes =
     session &&
     conversation &&
-    route({ ...conversation, pi, session, manager, drafts, lifecycle, notices, refresh });
+    route({ ...conversation, pi, session, drafts, lifecycle, notices, refresh });
   const keys = new Keys({
     ...{ pi, editor, roster, safely, channel },
     busy: () => !!conversation?.activity.busy,
+    inShell: () => conversation?.jobs.foregroundSeconds !== undefined,
     labels: () => conversation?.intake.labels ?? [],
     guardKeys: (peer) => guards.keysOf(peer),
     perform(action, text, act) {
@@ -116,7 +122,10 @@ export function compose(pi, ctx, reason) {
   function refresh() {
     if (!ending) inheritance.update();
     const live = roster.peers.filter(({ down }) => !down);
-    const rows = live.flatMap(({ view }) => view.rows);
+    const seconds = conversation?.jobs.foregroundSeconds ?? -1;
+    const rows = live
+      .flatMap(({ view }) => view.rows)
+      .filter(({ shell_seconds: after }) => (after ?? -1) <= seconds);
     for (const peer of roster.peers) {
       const allowed = peer.down && guards.allowed(peer);
       const rest = allowed && (allowed.length ? "tools can only read" : "tools are blocked");
@@ -152,6 +161,7 @@ export function compose(pi, ctx, reason) {
         START_DELAY_MS,
       );
       drafts.open();
+      conversation?.jobs.open();
     }),
   );
   // This event follows everyone's `session_start`.
@@ -166,9 +176,13 @@ export function compose(pi, ctx, reason) {
     ending = true;
     channel.end(reason === "quit");
     if (reason !== "quit") painter.pauseForSwitch();
+    const runner = conversation?.lines.end();
+    conversation?.jobs.end(reason === "quit");
     for (const part of [conversation?.delivery, conversation?.activity, drafts, guards, lifecycle])
       part?.end();
     await roster.end(reason !== "reload" && reason !== "quit");
+    if (runner) lifecycle.handOver(runner);
+    mode?.close();
     editor.release();
     inheritance.end();
     tools?.close();
@@ -199,6 +213,8 @@ export function compose(pi, ctx, reason) {
         settings: () => (isNew() ? Object(own.getSettings())[declaration.name] : undefined),
       });
       const peer = roster.add(registration, declaration, flags);
+      lifecycle.takeOver(peer);
+      if (interactive && declaration.completed?.length) complete({ ui, editor, peer });
       const needs = {
         interactive,
         shown: painter.shown,
@@ -216,6 +232,7 @@ export function compose(pi, ctx, reason) {
     command(peer, name, line, command) {
       const needs = {
         holdKeys,
+        began: (/** @type {Promise<unknown>} */ ended) => conversation?.lines.commandBegan(ended),
         turnEnded: () =>
           Promise.all([conversation?.delivery.finished, conversation?.intake.finished]),
         complain: (/** @type {string} */ text) => complain([peer], text, "error"),

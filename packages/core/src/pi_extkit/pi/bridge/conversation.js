@@ -3,16 +3,23 @@
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Channel } from "./capabilities/channel.js" */
 /** @import { PromptEditor } from "./pi/editor.js" */
+/** @import { Job } from "./capabilities/jobs.js" */
+/** @import { Mode } from "./pi/mode.js" */
 /** @import { Screen } from "./pi/screen.js" */
 /** @import { Session } from "./pi/session.js" */
+/** @import { Tools } from "./pi/tools.js" */
 /** @import { Roster } from "./rpc/roster.js" */
 /** @import { Listener } from "./rpc/worker.js" */
 import { ActivityWatch } from "./capabilities/activity.js";
 import { Delivery } from "./capabilities/delivery.js";
+import { History } from "./capabilities/history.js";
 import { Intake } from "./capabilities/intake.js";
 import { Interruption } from "./capabilities/interruption.js";
+import { Jobs } from "./capabilities/jobs.js";
+import { Lines } from "./capabilities/lines.js";
 import { Notes } from "./capabilities/notes.js";
-import { watchShell } from "./capabilities/shell.js";
+import { UserShell } from "./capabilities/shell.js";
+import { onTerminal } from "./capabilities/terminal.js";
 import { textOf } from "./logic/text.js";
 import { event } from "./rpc/peer.js";
 
@@ -21,6 +28,8 @@ import { event } from "./rpc/peer.js";
  * @param {ExtensionAPI} parts.pi
  * @param {ExtensionContext["sessionManager"]} parts.manager
  * @param {Session} parts.session
+ * @param {Mode | undefined} parts.mode
+ * @param {Tools | undefined} parts.tools
  * @param {Screen} parts.screen
  * @param {PromptEditor} parts.editor
  * @param {Roster} parts.roster
@@ -29,24 +38,42 @@ import { event } from "./rpc/peer.js";
  * @param {(text: string) => void} parts.returnText
  * @param {(text: string, why: string) => void} parts.handBack
  * @param {() => boolean} parts.holdsText
+ * @param {(signal: AbortSignal) => Promise<void>} parts.untilPause
+ * @param {() => void} parts.refresh
  */
 export function composeConversation({ pi, manager, session, screen, editor, roster, ...parts }) {
-  const { safely, holdKeys, returnText, handBack, holdsText } = parts;
+  const { mode, tools, safely, holdKeys, returnText, handBack, holdsText, untilPause, refresh } =
+    parts;
   const { interactive } = screen;
   const busy = () => activity.busy;
   const notes = new Notes({ pi, manager, session, roster });
   const interruption = new Interruption({ pi, session, screen, safely });
+  const history = new History({ manager, session });
+  /** @type {(news?: () => void) => void} */
+  const expectRest = (news) => activity.expectRest(news);
+  /** @type {Jobs} */
+  const jobs = new Jobs({
+    ...{ roster, safely, expectRest, refresh },
+    tools: interactive ? tools : undefined,
+    sessionId: manager.getSessionId(),
+    record: (...args) => shell.record(...args),
+  });
+  /** @type {UserShell<Job>} */
+  const shell = new UserShell({
+    ...{ session, mode, roster, jobs, holdKeys, safely },
+    onTerminal: (python, shellPath) => onTerminal(screen, python, shellPath),
+    check: safely(() => activity.check()),
+  });
+  const userShell = () => jobs.awaitUser();
+  const lines = new Lines({
+    ...{ pi, session, mode, editor, screen, expectRest, untilPause, userShell },
+    working: () => activity.working,
+    shellFailure: () => shell.failure,
+  });
   /** @type {Intake} */
   const intake = new Intake({
-    pi,
-    session,
-    editor,
-    roster,
-    interactive,
-    busy,
-    handBack,
-    holdsText,
-    holdKeys,
+    ...{ pi, session, editor, roster, interactive, busy, handBack, holdsText, holdKeys, userShell },
+    canRun: !!mode,
   });
   /** @type {Delivery} */
   const delivery = new Delivery({
@@ -56,13 +83,13 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
   });
   /** @type {ActivityWatch} */
   const activity = new ActivityWatch({
-    ...{ pi, session, roster, safely, interactive, delivery, interruption },
-    reportShell: watchShell({ session, roster, check: safely(() => activity.check()) }),
+    ...{ pi, session, roster, safely, interactive, delivery, interruption, shell },
     announce(rest) {
       intake.rested();
       const decided = roster.emit("idle", rest);
       // Keys wait, or a prompt typed in this instant would overtake the waiting ones.
-      if (decided) holdKeys(delivery.together(decided), false);
+      const goesOn = rest.outcome === "completed" || rest.outcome === "interrupted";
+      if (decided || delivery.hasTold) holdKeys(delivery.together(decided, goesOn), false);
     },
   });
 
@@ -85,5 +112,5 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
     delivery.report();
     notes.shape(messages);
   });
-  return { activity, delivery, intake, interruption, notes };
+  return { activity, delivery, history, intake, interruption, jobs, lines, notes, shell };
 }

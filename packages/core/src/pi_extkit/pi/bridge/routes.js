@@ -1,5 +1,5 @@
 // Which capability deals with each of Python's effects and queries. `tsc` keeps both tables whole.
-/** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
 /** @import { Drafts } from "./capabilities/drafts.js" */
 /** @import { Lifecycle } from "./capabilities/lifecycle.js" */
 /** @import { Notices } from "./capabilities/notices.js" */
@@ -8,7 +8,7 @@
 /** @import { Peer, Scope } from "./rpc/peer.js" */
 /** @import { Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
 import { setTimeout } from "node:timers/promises";
-import { delivered, replies } from "./capabilities/history.js";
+import { plainKindOf } from "./pi/commands.js";
 
 /** A decision that switches the model must still end in time. */
 const MODEL_MS = 2000;
@@ -20,26 +20,23 @@ const MODEL_MS = 2000;
 
 /**
  * @param {ReturnType<typeof composeConversation> & {
- *   pi: ExtensionAPI, session: Session, manager: ExtensionContext["sessionManager"],
+ *   pi: ExtensionAPI, session: Session,
  *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, refresh(): void,
  * }} parts
  */
-export function route({
-  pi,
-  session,
-  manager,
-  drafts,
-  lifecycle,
-  notices,
-  refresh,
-  ...conversation
-}) {
-  const { activity, delivery, intake, interruption, notes } = conversation;
+export function route({ pi, session, drafts, lifecycle, notices, refresh, ...conversation }) {
+  const { activity, delivery, history, intake, interruption, jobs, lines, notes, shell } =
+    conversation;
   /** @type {Effects} */
   const effects = {
     send: (message, peer) => delivery.send(peer, message),
     submit: ({ text }) => intake.enter(text),
     nudge: (nudge) => delivery.nudge(nudge),
+    tell: (tell) => delivery.tell(tell),
+    run: (run, peer) => delivery.afterSends(() => lines.run(peer, run)),
+    share_shell: ({ at_once }, { name }) => shell.setShared(name, at_once),
+    detach: (detach) => jobs.detach(detach),
+    job: (change) => jobs.change(change),
     interrupt: ({ marker }) => interruption.begin(marker),
     context: (context, { name }) => notes.addContext(name, context),
     pins: ({ pins }, { name }) => notes.set(name, { pins }),
@@ -49,7 +46,10 @@ export function route({
     progress: ({ text }, _, scope) => scope.progress?.(text),
     notify: ({ text, level }) => notices.notify(text, level),
     return_text: ({ text }) => drafts.giveBack(text),
-    draft: (change, _, { draft = "" }) => drafts.change(change, draft),
+    draft(change, _, { draft = "", redrafted }) {
+      drafts.change(change, draft);
+      if (change.text !== null) redrafted?.(change.text);
+    },
     entry: ({ kind, data }) => pi.appendEntry(kind, data),
     remember: (memory, peer) => lifecycle.remember(peer, memory),
     view(view, peer) {
@@ -61,11 +61,15 @@ export function route({
   /** @type {Queries} */
   const queries = {
     busy: () => activity.tellBusy(),
-    delivered: (query) => delivered(manager, query),
+    delivered: (query) => history.delivered(query),
     waiting_labels: () => [...lifecycle.labels, ...delivery.labels, ...intake.waitingLabels],
     input: (_, { input }) => input ?? null,
     draft: (_, { draft }) => draft ?? null,
-    replies: (query) => replies(manager, query),
+    replies: (query) => history.replies(query),
+    kind: ({ text }) => plainKindOf(pi, text),
+    expand: async ({ text }) => (await session.expand(text)) ?? text,
+    jobs: () => jobs.list(),
+    job_output: (query) => jobs.output(query),
     model: () => session.model,
     set_model: ({ model }) =>
       Promise.race([

@@ -13,9 +13,9 @@ import { Activity } from "../logic/activity.js";
  * @property {Pick<Roster, "emit">} roster
  * @property {Listener["safely"]} safely
  * @property {boolean} interactive
- * @property {{starting: boolean, underway: boolean, accepted(): Promise<void>, settle(): void}} delivery
+ * @property {{starting: boolean, underway: boolean, accepted(): Promise<void>, settle(): void, takeTold(): object[]}} delivery
  * @property {{requested: boolean, finish(): void}} interruption
- * @property {() => void} reportShell
+ * @property {{report(): void, share(carried: boolean): void}} shell
  * @property {(rest: Rest) => void} announce
  */
 
@@ -27,8 +27,13 @@ export class ActivityWatch {
   /** @param {Needs} needs */
   constructor(needs) {
     this.#needs = needs;
-    const { pi, session, roster, reportShell } = needs;
-    session.beforeNextTurn(() => this.#boundary());
+    const { pi, session, roster, shell, delivery } = needs;
+    session.beforeNextTurn(async () => {
+      await this.#boundary(false);
+      const told = delivery.takeTold();
+      if (!session.signal?.aborted) shell.share(delivery.underway || told.length > 0);
+      return told;
+    });
     session.subscribe((event) => this.#observe(event));
     session.onWorkEnded(() => this.#checkSoon());
     pi.on("message_end", async ({ message }) => {
@@ -36,13 +41,14 @@ export class ActivityWatch {
       const { stopReason, errorMessage } = message;
       this.#state.replied(stopReason === "error" ? errorMessage || "the request failed" : "");
       // The run would end here but for other extensions' messages. The user's go ahead of those.
-      if (stopReason === "stop" && session.hasQueued) await this.#boundary();
+      if (stopReason === "stop" && session.hasQueued) await this.#boundary(true);
     });
     pi.on("agent_start", async () => {
       this.#state.runStarted();
-      reportShell();
+      shell.report();
       await roster.emit("agent_start", {});
-      await this.#boundary(); // A retry starts here too, before pi looks at its queue.
+      await this.#boundary(false); // A retry starts here too, before pi looks at its queue.
+      shell.share(delivery.underway);
     });
   }
 
@@ -61,6 +67,13 @@ export class ActivityWatch {
     return (this.#state.owed = this.busy);
   }
 
+  /** See to it that an idle event follows, also if the agent rests now. `news` is told ahead of it. */
+  expectRest(news = () => {}) {
+    this.#state.expectRest();
+    news();
+    this.#checkSoon();
+  }
+
   /** pi does not count Esc as an abort in a retry wait or a compaction. */
   noticeEscape() {
     const { session } = this.#needs;
@@ -69,9 +82,9 @@ export class ActivityWatch {
 
   /** Report new shell results, and then the idle moment if it has come. */
   check() {
-    const { interruption, reportShell, announce } = this.#needs;
+    const { interruption, shell, announce } = this.#needs;
     if (this.#ended) return;
-    reportShell();
+    shell.report();
     const rest = !this.working && this.#state.rest(interruption.requested);
     if (!rest) return;
     interruption.finish();
@@ -82,10 +95,11 @@ export class ActivityWatch {
     this.#ended = true;
   }
 
-  async #boundary() {
+  /** @param {boolean} final */
+  async #boundary(final) {
     const { session, delivery, roster } = this.#needs;
     if (session.signal?.aborted || this.#ended || delivery.underway) return;
-    await roster.emit("boundary", {});
+    await roster.emit("boundary", { final });
     await delivery.accepted();
   }
 

@@ -8,10 +8,11 @@ import { Session } from "../pi/session.js";
  * @property {(promise: Promise<unknown>) => void} holdKeys
  * @property {() => Promise<unknown>} turnEnded That of the last turn that we started.
  * @property {(text: string) => void} complain
+ * @property {(ended: Promise<unknown>) => void} began
  */
 
 /** @param {Needs} needs @param {Peer} peer @param {string} name @param {string} line @param {ExtensionCommandContext} ctx */
-export async function runCommand({ holdKeys, turnEnded, complain }, peer, name, line, ctx) {
+export async function runCommand({ holdKeys, turnEnded, complain, began }, peer, name, line, ctx) {
   const { mode, hasUI } = ctx;
   /** @type {Promise<unknown> | undefined} */
   let moved;
@@ -27,6 +28,7 @@ export async function runCommand({ holdKeys, turnEnded, complain }, peer, name, 
   };
   if (peer.down) complain(`stopped: ${peer.down}.`);
   const answer = peer.ask({ op: "command", name, arguments: line }, scope);
+  began(answer.then(() => moved));
   if (mode === "tui") return; // pi would take no prompt until the command ends.
   await answer;
   await moved;

@@ -3,7 +3,7 @@
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Session } from "../pi/session.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Nudge, Receipt, Send } from "../rpc/protocol.js" */
+/** @import { Nudge, Receipt, Send, Tell } from "../rpc/protocol.js" */
 /** @import { Listener } from "../rpc/worker.js" */
 import { Parcels } from "../logic/parcels.js";
 import { textOf } from "../logic/text.js";
@@ -15,6 +15,7 @@ const INPUT_MS = 10_000;
 
 /**
  * @typedef {{peer: Peer, message: Send, accepted?: Promise<unknown>}} Contents
+ * @typedef {{sends: [Peer, Send][], nudges: Nudge[], last: (() => void)[]}} Outbox
  * @typedef {import("../logic/parcels.js").Parcel<Contents>} Parcel
  *
  * @typedef {object} Needs
@@ -23,9 +24,17 @@ const INPUT_MS = 10_000;
  * @property {Pick<PromptEditor, "watchBriefly" | "found">} editor
  * @property {Listener["safely"]} safely
  * @property {(text: string) => void} returnText
- * @property {() => {working: boolean, tellBusy(): boolean, check(): void}} activity
+ * @property {() => {working: boolean, tellBusy(): boolean, expectRest(): void, check(): void}} activity
  * @property {(text: string, images: InputEvent["images"], prompt: () => Promise<void>) => Promise<void>} resend
  */
+
+/** A message of which the transcript shows only the label. @param {Nudge | Tell} effect */
+const labelled = ({ kind, text, label }) => ({
+  customType: kind,
+  content: text,
+  display: true,
+  details: { version: 1, label },
+});
 
 export class Delivery {
   /** The end of the last turn that we started. @type {Promise<unknown> | undefined} */
@@ -34,7 +43,9 @@ export class Delivery {
   #parcels = new Parcels();
   /** Parcels in the conversation, to report once pi has saved them. @type {Parcel[]} */
   #arrived = [];
-  /** What extensions send at the idle moment. @type {{sends: [Peer, Send][], nudges: Nudge[]} | undefined} */
+  /** What waits for the next boundary, or for the agent to rest. @type {Tell[]} */
+  #told = [];
+  /** What extensions send at the idle moment. @type {Outbox | undefined} */
   #outbox;
   #ended = false;
   #needs;
@@ -64,17 +75,44 @@ export class Delivery {
     ];
   }
 
-  /** Hold sends until every extension has decided, so that they make one request. @param {Promise<unknown>} answers */
-  async together(answers) {
+  get hasTold() {
+    return this.#told.length > 0;
+  }
+
+  /**
+   * Hold sends until every extension has decided, so that they make one request.
+   * @param {Promise<unknown> | undefined} answers @param {boolean} goesOn The run was not stopped.
+   */
+  async together(answers, goesOn) {
     const { safely, session } = this.#needs;
-    /** @type {{sends: [Peer, Send][], nudges: Nudge[]}} */
-    const outbox = (this.#outbox = { sends: [], nudges: [] });
+    /** @type {Outbox} */
+    const outbox = (this.#outbox = { sends: [], nudges: [], last: [] });
     await answers;
     if (this.#outbox === outbox) this.#outbox = undefined;
     safely(() => {
+      this.#tellAtRest(goesOn && !outbox.sends.length && !outbox.nudges.length);
       for (const [peer, message] of outbox.sends) this.#post(peer, message, !session.idle);
       for (const nudge of outbox.nudges) this.#startTurn(nudge);
+      for (const act of outbox.last) act();
     })();
+  }
+
+  /** Act now or, at the idle moment, after all that the extensions send. @param {() => void} act */
+  afterSends(act) {
+    if (this.#outbox) this.#outbox.last.push(act);
+    else act();
+  }
+
+  /** @param {Tell} tell */
+  tell(tell) {
+    this.#told.push(tell);
+    if (!this.#outbox) this.#needs.activity().expectRest();
+  }
+
+  /** As messages for a running agent. */
+  takeTold() {
+    const timestamp = Date.now();
+    return this.#told.splice(0).map((tell) => ({ role: "custom", timestamp, ...labelled(tell) }));
   }
 
   /** @param {Nudge} nudge */
@@ -127,17 +165,27 @@ export class Delivery {
 
   end() {
     this.report();
+    this.#tellAtRest(false);
     this.#ended = true;
   }
 
+  /** @param {boolean} mayStart */
+  #tellAtRest(mayStart) {
+    const { pi, session } = this.#needs;
+    if (!session.idle) return;
+    const told = this.#told.splice(0);
+    const starter = mayStart && this.#canStart && told.some(({ turn }) => turn) && told.at(-1);
+    for (const tell of told) pi.sendMessage(labelled(tell), { triggerTurn: tell === starter });
+  }
+
+  get #canStart() {
+    const { session, activity } = this.#needs;
+    return !activity().working && !this.#ended && session.canAnswer;
+  }
+
   /** @param {Nudge} nudge */
-  #startTurn({ kind, text, label }) {
-    const { pi, session, activity } = this.#needs;
-    if (activity().working || this.#ended || !session.canAnswer) return;
-    pi.sendMessage(
-      { customType: kind, content: text, display: true, details: { version: 1, label } },
-      { triggerTurn: true },
-    );
+  #startTurn(nudge) {
+    if (this.#canStart) this.#needs.pi.sendMessage(labelled(nudge), { triggerTurn: true });
   }
 
   /** @param {Peer} peer @param {Send} message @param {boolean} late */
@@ -149,6 +197,7 @@ export class Delivery {
     const images = message.images.map(
       ({ data, mime_type }) => /** @type {const} */ ({ type: "image", data, mimeType: mime_type }),
     );
+    const midRun = session.streaming;
     const prompt = () =>
       session.prompt(message.text, {
         images: images.length ? images : undefined,
@@ -160,6 +209,8 @@ export class Delivery {
           if (disposition === "handled")
             this.#finish(parcel, "refused", "another extension took the message");
           else parcel.state = disposition;
+          // The run that its frame speaks of has ended meanwhile.
+          if (disposition === "started" && midRun) message.frame = null;
           if (disposition !== "queued") return;
           parcel.queuedText = session.steering.at(-1);
           // A key has emptied pi's queue into the editor before pi could tell us of the message.

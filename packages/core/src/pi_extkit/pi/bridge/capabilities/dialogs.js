@@ -69,6 +69,17 @@ export class Dialogs {
     });
   }
 
+  /** Resolves once the user is not in the middle of typing. @param {AbortSignal} signal */
+  async untilPause(signal) {
+    for (let ms; (ms = this.#wait(true));) await setTimeout(ms, undefined, { signal });
+  }
+
+  /** @param {boolean} invited */
+  #wait(invited) {
+    if (this.#lastKey) this.#typing.typed(kindOfKey(this.#lastKey[0]), this.#lastKey[1]);
+    return this.#typing.wait(invited, performance.now());
+  }
+
   /** @param {string} from @param {Dialog} dialog @param {AbortSignal} signal @param {boolean} invited */
   async #show(from, dialog, signal, invited) {
     const { ui, editor, returnText } = this.#needs;
@@ -95,8 +106,7 @@ export class Dialogs {
     try {
       for (;;) {
         signal.throwIfAborted();
-        if (this.#lastKey) this.#typing.typed(kindOfKey(this.#lastKey[0]), this.#lastKey[1]);
-        const ms = this.#typing.wait(invited, performance.now());
+        const ms = this.#wait(invited);
         if (!ms) return;
         invited = false;
         this.waiting = from;

@@ -1,6 +1,6 @@
 // Puts tool calls to the extensions, and decides by their declarations when they cannot answer.
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
-/** @import { Call as ToolRequest, Tools } from "../pi/tools.js" */
+/** @import { Around, Call as ToolRequest, Tools } from "../pi/tools.js" */
 /** @import { Peer } from "../rpc/peer.js" */
 /** @import { Call, Rewrite, ToolCall } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
@@ -68,23 +68,25 @@ export class Guards {
   /**
    * Run a call as the extensions want it, now that nobody else can change it.
    * @param {(Peer | Rewrite)[]} steps @param {ToolCall} call
-   * @param {(input: unknown) => Promise<any>} run @param {Record<string, unknown>} input @param {AbortSignal} [signal]
+   * @param {Parameters<Around>[0]} run @param {Parameters<Around>[1]} execution
    */
-  async #run(steps, call, run, input, signal) {
+  async #run(steps, call, run, { input, signal }) {
     const rewrites = [];
     for (const step of steps) {
       const verdict =
         "arguments" in step
-          ? { rewrite: step, block: null }
+          ? { answer: step }
           : await step.ask(event("tool_run", call), { input, signal, patience: CALL_TICKS });
       if (signal?.aborted) throw new Error("Operation aborted");
       if (!verdict) throw new Error(`${Object(step).name} could not check this call in time.`);
-      if (verdict.block) throw new Error(verdict.block.reason);
-      if (verdict.rewrite) rewrites.push(verdict.rewrite);
-      input = { ...input, ...verdict.rewrite?.arguments };
+      const { answer } = verdict;
+      if (answer?.op === "block") throw new Error(answer.reason);
+      if (answer?.op !== "rewrite") continue;
+      rewrites.push(answer);
+      input = { ...input, ...answer.arguments };
     }
     return withNotes(
-      () => run(input),
+      () => run({ input }),
       rewrites,
       () => !!signal?.aborted,
     );
@@ -112,8 +114,9 @@ export class Guards {
       });
       if (this.#ended) return "The session has ended.";
       if (!verdict && !peer.down) return `${peer.name} could not check this call in time.`;
-      if (verdict?.block) return verdict.block.reason;
-      if (verdict?.rewrite || verdict?.intercept) steps.push(verdict.rewrite ?? peer);
+      const answer = verdict?.answer;
+      if (answer?.op === "block") return answer.reason;
+      if (answer) steps.push(answer.op === "rewrite" ? answer : peer);
     }
     for (const peer of roster.peers.filter(({ down }) => down)) {
       const allowed = this.allowed(peer);

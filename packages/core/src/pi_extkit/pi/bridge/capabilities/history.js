@@ -1,35 +1,65 @@
 // Answers to questions about the conversation so far.
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Session } from "../pi/session.js" */
 /** @import { Delivered, PastReply, Replies } from "../rpc/protocol.js" */
 import { textOf } from "../logic/text.js";
-import { newestFirst, storedEntries } from "../pi/branch.js";
+import { BranchReader, newestFirst } from "../pi/branch.js";
 
-/** @param {ExtensionContext["sessionManager"]} manager @param {Replies} query */
-export function replies(manager, { kinds, skip, count }) {
-  const stored = Object.entries(storedEntries(manager, kinds));
-  const before = Object.fromEntries(stored.map(([kind, { length }]) => [kind, length]));
-  /** @type {PastReply[]} */
-  const found = [];
-  for (const entry of newestFirst(manager)) {
-    if (entry.type === "custom" && kinds.includes(entry.customType)) before[entry.customType]--;
-    if (entry.type !== "message" || entry.message.role !== "assistant") continue;
-    const { stopReason, content, extkit } = Object(entry.message);
-    // The model never sees a reply that failed again, so it is no part of the conversation.
-    if (stopReason === "error" || stopReason === "aborted" || skip-- > 0) continue;
-    const complete = stopReason === "stop" && !extkit?.cut;
-    if (
-      found.push({ id: entry.id, text: textOf(content), complete, before: { ...before } }) === count
-    )
-      break;
+export class History {
+  /** The custom entries on the branch, by kind. @type {Map<string, number>} */
+  #counts = new Map();
+  /** When the newest reply began, and when its text last grew. */
+  #streamed = { began: 0, shown: 0 };
+  #reader;
+  #manager;
+
+  /** @param {{manager: ExtensionContext["sessionManager"], session: Pick<Session, "subscribe">}} needs */
+  constructor({ manager, session }) {
+    this.#manager = manager;
+    this.#reader = new BranchReader(manager);
+    session.subscribe((event) => {
+      if (event.type === "message_update" && event.assistantMessageEvent.type === "text_delta")
+        this.#streamed = { began: event.message.timestamp, shown: Date.now() };
+    });
   }
-  return found;
-}
 
-/** @param {ExtensionContext["sessionManager"]} manager @param {Delivered} query @returns {string[]} */
-export function delivered(manager, { ids }) {
-  const wanted = new Set(ids);
-  return manager
-    .getEntries()
-    .flatMap((entry) => Object(entry).message?.extkit?.ids ?? [])
-    .filter((id) => wanted.has(id));
+  /** @param {string[]} kinds */
+  #count(kinds) {
+    if (!kinds.length) return {};
+    const { entries, moved } = this.#reader.advance();
+    if (moved) this.#counts.clear();
+    for (const entry of entries)
+      if (entry.type === "custom")
+        this.#counts.set(entry.customType, (this.#counts.get(entry.customType) ?? 0) + 1);
+    return Object.fromEntries(kinds.map((kind) => [kind, this.#counts.get(kind) ?? 0]));
+  }
+
+  /** @param {Replies} query */
+  replies({ kinds, skip, count }) {
+    const before = this.#count(kinds);
+    /** @type {PastReply[]} */
+    const found = [];
+    for (const entry of newestFirst(this.#manager)) {
+      if (entry.type === "custom" && kinds.includes(entry.customType)) before[entry.customType]--;
+      if (entry.type !== "message" || entry.message.role !== "assistant") continue;
+      const { stopReason, content, extkit, timestamp } = Object(entry.message);
+      // The model never sees a reply that failed again, so it is no part of the conversation.
+      if (stopReason === "error" || stopReason === "aborted" || skip-- > 0) continue;
+      const complete = stopReason === "stop" && !extkit?.cut;
+      const { began, shown } = this.#streamed;
+      const ms = began === timestamp ? shown : Date.parse(entry.timestamp);
+      const reply = { id: entry.id, text: textOf(content), complete, before: { ...before } };
+      if (found.push({ ...reply, shown: ms / 1000 || 0 }) === count) break;
+    }
+    return found;
+  }
+
+  /** @param {Delivered} query @returns {string[]} */
+  delivered({ ids }) {
+    const wanted = new Set(ids);
+    return this.#manager
+      .getEntries()
+      .flatMap((entry) => Object(entry).message?.extkit?.ids ?? [])
+      .filter((id) => wanted.has(id));
+  }
 }

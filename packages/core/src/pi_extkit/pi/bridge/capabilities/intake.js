@@ -4,11 +4,9 @@
 /** @import { Session } from "../pi/session.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { BRIEF_TICKS } from "../logic/calls.js";
 import { TypedMessages } from "../logic/labels.js";
 import { within } from "../logic/time.js";
-import { endsSession, kindOf } from "../pi/commands.js";
-import { event } from "../rpc/peer.js";
+import { endsSession, kindOf, plainKindOf } from "../pi/commands.js";
 
 /** How long keys wait for a submitted message to pass other extensions' `input` handlers. */
 const SUBMIT_MS = 250;
@@ -20,13 +18,18 @@ const LEAVE_MS = 2000;
  * @property {ExtensionAPI} pi
  * @property {Session} session
  * @property {Pick<PromptEditor, "text" | "addToHistory">} editor
- * @property {Pick<Roster, "peers" | "wake" | "settled">} roster
+ * @property {Pick<Roster, "wanting" | "decide" | "settled">} roster
  * @property {boolean} interactive
  * @property {() => boolean} busy
+ * @property {() => number | null} userShell The job that is the user's running command.
+ * @property {boolean} canRun Whether a command that an extension takes could be run later.
  * @property {(text: string, why: string) => void} handBack
  * @property {() => boolean} holdsText Whether an extension has text that it has not sent.
  * @property {(promise: Promise<unknown>, changesScreen?: boolean) => void} holdKeys
  */
+
+/** @param {string} kind */
+const eventFor = (kind) => (kind === "message" ? "user_input" : "user_command");
 
 export class Intake {
   /** The end of the last turn that `enter` started. @type {Promise<unknown> | undefined} */
@@ -77,15 +80,17 @@ export class Intake {
    * @param {() => unknown} act
    */
   submit(submitted, act) {
-    const { pi, session, editor, busy, holdKeys } = this.#needs;
+    const { pi, session, editor, roster, busy, userShell, canRun, holdKeys } = this.#needs;
     const later = submitted === undefined;
     const text = (submitted ?? editor.text).trim();
     const kind = text && kindOf(pi, text);
     const { labels } = this;
-    const wanted = kind === "message" && this.#listeners().length > 0;
+    const isPrompt = kind === "message" || kind === "template";
+    const wanted =
+      (isPrompt || (!!kind && later && canRun)) && roster.wanting(eventFor(kind)).length > 0;
     const leaveToPi = () => {
       this.#lastSubmitted = text;
-      if (kind === "message" || kind === "template") this.#typed.add(text, labels, busy());
+      if (isPrompt) this.#typed.add(text, labels, busy());
       const done = act();
       // Let pi take it in before the next key, or a burst of lines could change order.
       const ms = wanted ? SUBMIT_MS : endsSession(text) && LEAVE_MS;
@@ -96,7 +101,8 @@ export class Intake {
       );
     };
     // Only a streaming pi raises `input` at once. At other busy times it has private queues.
-    if (!wanted || !busy() || (session.streaming && !session.compacting)) return leaveToPi();
+    const raisesInput = isPrompt && session.streaming && !session.compacting;
+    if (!wanted || raisesInput || !(busy() || userShell())) return leaveToPi();
     if (later) editor.text = "";
     const offered = this.#offer(text, later, labels).then((taken) => {
       if (taken) return editor.addToHistory(text);
@@ -134,15 +140,9 @@ export class Intake {
     this.#rewritten &&= this.#needs.holdsText();
   }
 
-  #listeners() {
-    const { roster } = this.#needs;
-    roster.wake();
-    return roster.peers.filter((peer) => peer.wants("user_input"));
-  }
-
   /** @param {InputEvent} event @returns {Promise<InputEventResult | undefined>} */
   async #onInput({ text, images, source, streamingBehavior }) {
-    const { pi, session, roster, interactive } = this.#needs;
+    const { session, roster, interactive } = this.#needs;
     if (source === "extension") {
       const resent = this.#resending.getStore();
       const original = resent?.original;
@@ -159,11 +159,7 @@ export class Intake {
     const changed = text !== this.#lastSubmitted || !!images?.length;
     const offered = source === "interactive" && interactive && midRun;
     const later = streamingBehavior === "followUp";
-    if (
-      offered &&
-      kindOf(pi, text) !== "template" &&
-      (await this.#offer(text, later, labels, images))
-    ) {
+    if (offered && (await this.#offer(text, later, labels, images ?? []))) {
       this.#rewritten ||= changed;
       return { action: "handled" };
     }
@@ -172,14 +168,21 @@ export class Intake {
 
   /**
    * Resolves to whether an extension took the message.
-   * @param {string} text @param {boolean} later @param {string[]} labels @param {InputEvent["images"]} blocks
+   * @param {string} text @param {boolean} later @param {string[]} labels @param {InputEvent["images"]} [blocks]
    */
-  async #offer(text, later, labels, blocks = []) {
-    const images = blocks.map(({ data, mimeType }) => ({ data, mime_type: mimeType }));
-    const call = event("user_input", { text, later, images, labels });
-    for (const peer of this.#listeners()) {
-      if ((await peer.ask(call, { patience: BRIEF_TICKS }))?.taken) return true;
-    }
-    return false;
+  async #offer(text, later, labels, blocks) {
+    const images = (blocks ?? []).map(({ data, mimeType }) => ({ data, mime_type: mimeType }));
+    const { pi, roster, userShell } = this.#needs;
+    // What pi has passed on as input is a prompt, whatever it begins with.
+    const found = plainKindOf(pi, text);
+    const kind = blocks && found !== "template" ? "message" : found;
+    return !!(await roster.decide(eventFor(kind), {
+      text,
+      later,
+      images,
+      labels,
+      kind,
+      behind: userShell(),
+    }));
   }
 }

@@ -8,7 +8,7 @@
 /** @import { Listener } from "../rpc/worker.js" */
 import { CHORD } from "../logic/arming.js";
 import { BRIEF_TICKS } from "../logic/calls.js";
-import { kindOf } from "../pi/commands.js";
+import { kindOf, plainKindOf } from "../pi/commands.js";
 import { isKey, isPaste, printed } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
@@ -23,6 +23,7 @@ const SNAPSHOT_CHARS = 4096;
  * @property {Listener["safely"]} safely
  * @property {{hold(promise: Promise<unknown>): void, retry(data: string, promise: Promise<unknown>): void}} channel
  * @property {() => boolean} busy
+ * @property {() => boolean} inShell
  * @property {() => string[]} labels
  * @property {(peer: Peer) => string[]} guardKeys
  * @property {(action: string, text: string | undefined, act: () => unknown) => void} perform
@@ -94,8 +95,13 @@ export class Keys {
     const offer = (action, details) =>
       offered && safely(() => this.#offer(data, (trigger) => trigger === action, details))();
     for (const { action, text } of raised) {
-      const act = () => perform(action, text, () => editor.perform(action, text));
-      const verdict = offer(action, action === "@submit" ? { text: text ?? "" } : {});
+      const details = action === "@submit" ? { text: text ?? "" } : {};
+      const act = () => {
+        const now = details.text;
+        if (now !== undefined && now !== (text ?? "")) editor.text = "";
+        perform(action, now, () => editor.perform(action, now));
+      };
+      const verdict = offer(action, details);
       if (verdict) channel.hold(verdict.then((used) => used || act()));
       else act();
     }
@@ -111,7 +117,7 @@ export class Keys {
    * @returns {Promise<boolean> | undefined} Nothing if no binding matches.
    */
   #offer(data, matches, details = {}) {
-    const { editor, roster, busy, guardKeys } = this.#needs;
+    const { editor, roster, busy, inShell, guardKeys } = this.#needs;
     const { completing } = editor;
     /** @type {[Peer, string, boolean][]} */
     const candidates = [];
@@ -123,7 +129,10 @@ export class Keys {
           (one.in_autocomplete || !completing) &&
           matches(one.trigger) &&
           (one.busy === null || one.busy === busy()) &&
-          (one.text?.includes(details.text ?? editor.shown) ?? true),
+          (!one.in_shell || inShell()) &&
+          (one.text?.includes(details.text ?? editor.shown) ?? true) &&
+          (one.beginning?.some((start) => (details.text ?? editor.shown).startsWith(start)) ??
+            true),
       );
       if (trigger || bound) candidates.push([peer, trigger ?? bound?.trigger ?? "", !!bound?.last]);
     }
@@ -142,22 +151,26 @@ export class Keys {
 
   /** @param {Peer} peer @param {string} trigger @param {Partial<Key>} details */
   async #ask(peer, trigger, details) {
-    const { pi, editor, labels, guardKeys } = this.#needs;
+    const { pi, editor, labels, inShell, guardKeys } = this.#needs;
     const { worker } = peer;
     if (worker.patience) await worker.patience;
     const forGuard = guardKeys(peer).includes(trigger);
     if (!peer.ready && !forGuard) return false;
     const draft = details.text ?? editor.text;
+    const redrafted = (/** @type {string} */ text) => {
+      if (details.text !== undefined) details.text = text;
+    };
     const answer = peer.ask(
       {
         ...{ op: "key", trigger, ...details },
         text: draft.length > SNAPSHOT_CHARS ? null : draft,
         cursor: editor.cursor,
         autocomplete: editor.completing,
-        is_command: kindOf(pi, draft.trim()) !== "message",
+        kind: plainKindOf(pi, draft),
+        shell_running: inShell(),
         labels: labels(),
       },
-      { draft, invited: true, patience: forGuard ? undefined : BRIEF_TICKS },
+      { draft, redrafted, invited: true, patience: forGuard ? undefined : BRIEF_TICKS },
     );
     if (!forGuard) return answer;
     // This call is never skipped. If it has to wait, typing goes on, and a prompt waits for it.

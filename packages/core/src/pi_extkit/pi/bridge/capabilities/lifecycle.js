@@ -12,7 +12,12 @@ import { agent, shellOf } from "../pi/modules.js";
 /** Tells this pi's private files from those of others that have the same session open. */
 const owner = randomUUID().slice(0, 8);
 
+/** What an extension remembered as a line that it ran led to another session. @type {Map<string, Memory>} */
+const handedOver = new Map();
+
 /**
+ * @typedef {{state: any, unsent: string[], labels: Set<string>, oldFile?: string | null}} Memory
+ *
  * @typedef {object} Needs
  * @property {Pick<ExtensionAPI, "getSettings">} pi
  * @property {ExtensionContext} ctx
@@ -23,8 +28,15 @@ const owner = randomUUID().slice(0, 8);
  * @property {(peers: Peer[], text: string, level: "warning" | "error") => void} complain
  */
 
+/** @param {string} file */
+function removePrivate(file) {
+  try {
+    for (const path of [file, file.replace(/json$/, "draft")]) rmSync(path, { force: true });
+  } catch {} // The text then comes back a second time, which is better than not at all.
+}
+
 export class Lifecycle {
-  /** @type {Map<Peer, {state: any, unsent: string[], labels: Set<string>}>} */
+  /** @type {Map<Peer, Memory>} */
   #memories = new Map();
   #ended = false;
   #needs;
@@ -78,6 +90,7 @@ export class Lifecycle {
         host_paths: folders.filter(Boolean),
         shell: shellOf(settings),
         shell_prefix: String(settings.shellCommandPrefix ?? ""),
+        data_folder: join(this.#needs.folder, "data", peer.name),
       },
       settings: Object(settings)[peer.name],
       entries,
@@ -87,8 +100,22 @@ export class Lifecycle {
     };
   }
 
+  /** @param {Peer} peer */
+  handOver(peer) {
+    const memory = this.#memories.get(peer);
+    if (memory) handedOver.set(peer.name, { ...memory, oldFile: this.#privateFile(peer) });
+  }
+
+  /** @param {Peer} peer */
+  takeOver(peer) {
+    const memory = this.#needs.ctx.mode === "tui" && handedOver.get(peer.name);
+    if (memory && handedOver.delete(peer.name)) this.#memories.set(peer, memory);
+  }
+
   /** @param {Peer} peer @param {Remember} effect */
   remember(peer, { state, field, unsent, labels }) {
+    const { oldFile } = this.#memories.get(peer) ?? {};
+    if (oldFile && oldFile !== this.#privateFile(peer)) removePrivate(oldFile);
     const memory = (field && this.#memories.get(peer)) || { state, unsent: [], labels: new Set() };
     if (field) memory.state[field].push(state);
     if (unsent) memory.unsent.push(unsent);
@@ -127,15 +154,12 @@ export class Lifecycle {
   /** @param {Peer} peer */
   #giveBack(peer) {
     const unsent = this.#memories.get(peer)?.unsent.join("\n");
-    const file = this.#privateFile(peer);
+    const [file, oldFile] = [this.#privateFile(peer), this.#memories.get(peer)?.oldFile];
     this.#memories.delete(peer);
     // As the session ends, its file is the safer place, if it has one.
     if (!unsent || (this.#ended && file)) return;
     this.#needs.returnText(unsent);
-    try {
-      for (const path of file ? [file, file.replace(/json$/, "draft")] : [])
-        rmSync(path, { force: true });
-    } catch {} // The text then comes back a second time, which is better than not at all.
+    for (const path of [file, oldFile]) if (path) removePrivate(path);
   }
 
   /** @param {Peer} peer */

@@ -1,25 +1,144 @@
-// Reports the results of the user's `!` commands.
+// The user's `!` commands: where they run, and when their results are heard.
+/** @import { BashOperations } from "@earendil-works/pi-coding-agent" */
+/** @import { Mode } from "../pi/mode.js" */
 /** @import { Session } from "../pi/session.js" */
 /** @import { ShellFinished } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
+/** @import { Listener } from "../rpc/worker.js" */
+import { agent } from "../pi/modules.js";
 
 /**
- * pi records a result at once if it rests, and otherwise as a run begins or ends. Returns a
- * function that reports those which have been recorded.
- * @param {{session: Pick<Session, "onAppended" | "streaming">, roster: Pick<Roster, "emit">, check(): void}} needs
+ * @template Job
+ * @typedef {object} Needs
+ * @property {Session} session
+ * @property {Mode | undefined} mode
+ * @property {Pick<Roster, "emit" | "wanting" | "decide">} roster
+ * @property {{
+ *   follow(command: string, by: "user", isPrivate: boolean, work: (job: Job) => Promise<void>): Promise<void>,
+ *   detachable(job: Job, backend: BashOperations, detached: (note: string) => void): BashOperations,
+ * }} jobs
+ * @property {(python: string, shellPath?: string) => BashOperations | undefined} onTerminal
+ * @property {(promise: Promise<unknown>, changesScreen: boolean) => void} holdKeys
+ * @property {Listener["safely"]} safely
+ * @property {() => void} check
  */
-export function watchShell({ session, roster, check }) {
+
+/** @template {{command: string}} Job */
+export class UserShell {
+  /** How the last command failed, if it did. */
+  failure = "";
   /** @type {ShellFinished[]} */
-  const recorded = [];
-  session.onAppended((message) => {
-    if (message.role === "assistant") for (const result of recorded) result.carried = true;
-    if (message.role !== "bashExecution") return;
-    const { command, exitCode = null, cancelled, excludeFromContext } = message;
-    recorded.push({ command, exit_code: exitCode, cancelled, private: !!excludeFromContext });
-    if (!session.streaming) queueMicrotask(check);
-  });
-  return () => {
-    for (const result of recorded.splice(0))
+  #recorded = [];
+  /** Results of jobs, which have no card yet. @type {Set<string>} */
+  #unshown = new Set();
+  /** The extensions that want results heard at the next boundary. @type {Set<string>} */
+  #sharing = new Set();
+  /** The line that is about to run. @type {{job: Job, terminal?: {python: string, refusal: string}} | undefined} */
+  #next;
+  #needs;
+
+  /** @param {Needs<Job>} needs */
+  constructor(needs) {
+    this.#needs = needs;
+    const { session, mode, jobs, check } = needs;
+    // pi records a result at once if it rests, and otherwise as a run begins or ends.
+    session.onAppended((message) => {
+      if (message.role === "assistant") for (const result of this.#recorded) result.carried = true;
+      if (message.role !== "bashExecution") return;
+      const { command, exitCode = null, cancelled, excludeFromContext } = message;
+      this.#recorded.push({
+        command,
+        exit_code: exitCode,
+        cancelled,
+        private: !!excludeFromContext,
+      });
+      if (this.#unshown.delete(message.fullOutputPath ?? "")) mode?.show(message);
+      if (exitCode && !session.streaming) this.failure = `it exited with code ${exitCode}`;
+      if (!session.streaming) queueMicrotask(check);
+    });
+    if (!mode) return;
+    mode.aroundShellLine((run, command, isPrivate) =>
+      jobs.follow(command, "user", isPrivate, (job) => this.#line(run, job, isPrivate)),
+    );
+    session.aroundShell((...args) => this.#execute(...args));
+  }
+
+  /** @param {string} name @param {boolean} atOnce */
+  setShared(name, atOnce) {
+    if (atOnce) this.#sharing.add(name);
+    else this.#sharing.delete(name);
+  }
+
+  /** A request is about to be made. @param {boolean} carried A message of ours goes in it. */
+  share(carried) {
+    const { session, mode } = this.#needs;
+    if ((carried || this.#sharing.size) && session.flushShell()) mode?.settleShellCards();
+  }
+
+  /** Tell of the results that have been recorded. */
+  report() {
+    const { session, roster } = this.#needs;
+    for (const result of this.#recorded.splice(0))
       roster.emit("shell_finished", { ...result, carried: result.carried || session.streaming });
-  };
+  }
+
+  /**
+   * Record the result of a command that has ended in the background.
+   * @param {{command: string, private: boolean, stoppedBy?: string, ending?: {exitCode: number | null, problem: string}, output: {path: string, tail: string}}} job
+   */
+  record({ command, private: excludeFromContext, stoppedBy, ending, output }) {
+    const { content, truncated } = agent.truncateTail(output.tail);
+    const result = {
+      output: [content.trimEnd(), ending?.problem].filter(Boolean).join("\n"),
+      exitCode: ending?.exitCode ?? undefined,
+      cancelled: !!stoppedBy,
+      truncated,
+      fullOutputPath: output.path,
+    };
+    this.#unshown.add(output.path);
+    this.#needs.session.recordShell(command, result, { excludeFromContext });
+  }
+
+  /** @param {() => Promise<void>} run @param {Job} job @param {boolean} isPrivate */
+  async #line(run, job, isPrivate) {
+    const { roster, holdKeys } = this.#needs;
+    this.failure = "";
+    this.#next = { job };
+    if (roster.wanting("shell_command").length) {
+      const asked = roster.decide("shell_command", { command: job.command, private: isPrivate });
+      holdKeys(
+        asked.then(() => new Promise(setImmediate)),
+        false,
+      );
+      const { peer, answer } = (await asked) ?? {};
+      if (peer && answer?.op === "on_terminal")
+        this.#next = { job, terminal: { python: peer.worker.registration.python, ...answer } };
+    }
+    await run();
+  }
+
+  /** @type {Parameters<Session["aroundShell"]>[0]} */
+  async #execute(run, { backend, elsewhere, shellPath, show }) {
+    const { jobs, roster, safely, onTerminal } = this.#needs;
+    const { job, terminal } = this.#next ?? {};
+    this.#next = undefined;
+    if (!job) return run(backend, () => true);
+    let detached = false;
+    const chosen = terminal
+      ? !elsewhere && onTerminal(terminal.python, shellPath)
+      : jobs.detachable(job, backend, (note) => {
+          detached = true;
+          show(`\n${note}`);
+        });
+    if (!chosen) throw new Error(terminal?.refusal);
+    const result = await run(chosen, () => !detached);
+    const { exitCode: exit_code, cancelled, output } = result;
+    if (cancelled) this.failure = "it was cancelled";
+    if (exit_code) {
+      this.failure = `it exited with code ${exit_code}`;
+      const failed = { command: job.command, exit_code, tail: output.slice(-2000) };
+      safely(() => roster.emit("shell_failed", failed))();
+    }
+    return result;
+  }
 }

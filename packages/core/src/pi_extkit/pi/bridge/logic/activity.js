@@ -14,6 +14,11 @@ export class Activity {
   #deliberate = false;
   #error = "";
 
+  /** Something other than a run has ended, which an extension may be waiting for. */
+  expectRest() {
+    this.owed = true;
+  }
+
   runStarted() {
     this.running = this.owed = true;
   }

@@ -22,13 +22,14 @@ export class BranchReader {
   advance() {
     /** @type {SessionEntry[]} */
     const entries = [];
-    let id = this.#manager.getLeafId();
-    while (id && id !== this.#seen) {
-      const entry = this.#manager.getEntry(id);
-      if (entry) entries.push(entry);
-      id = entry?.parentId ?? null;
+    let moved = this.#seen !== null;
+    for (const entry of newestFirst(this.#manager)) {
+      if (entry.id === this.#seen) {
+        moved = false;
+        break;
+      }
+      entries.push(entry);
     }
-    const moved = id !== this.#seen;
     this.#seen = this.#manager.getLeafId();
     return { entries: entries.reverse(), moved };
   }

@@ -17,5 +17,11 @@ export function kindOf(pi, text) {
   return word && !(more && existsSync(word)) ? "built-in" : "message";
 }
 
+/** The same in the protocol's words. @param {ExtensionAPI} pi @param {string} text */
+export function plainKindOf(pi, text) {
+  const kind = kindOf(pi, text.trim());
+  return kind === "extension" || kind === "built-in" ? "command" : kind;
+}
+
 /** Whether this built-in command ends the session at once. @param {string} text */
 export const endsSession = (text) => ["/new", "/clone", "/reload"].includes(text);

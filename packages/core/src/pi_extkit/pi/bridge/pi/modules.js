@@ -1,4 +1,5 @@
 // pi's own modules. Only pi's loader can resolve them, so `entry.js` hands them over.
+import { delimiter, join } from "node:path";
 
 /** @type {typeof import("@earendil-works/pi-coding-agent")} */
 export let agent;
@@ -8,6 +9,15 @@ export let tui;
 /** @param {{agent: typeof agent, tui: typeof tui}} modules */
 export function provide(modules) {
   ({ agent, tui } = modules);
+}
+
+/** That of pi's shell commands, which find the programs that pi has fetched. */
+export function shellEnvironment() {
+  const [bin, path = ""] = [join(agent.getAgentDir(), "bin"), process.env.PATH];
+  return {
+    ...process.env,
+    PATH: path.split(delimiter).includes(bin) ? path : bin + delimiter + path,
+  };
 }
 
 /** The shell behind pi's `bash` tool. pi reports a bad setting itself. @param {{shellPath?: string}} settings */

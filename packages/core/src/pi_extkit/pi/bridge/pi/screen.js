@@ -82,6 +82,16 @@ export class Screen {
     );
   }
 
+  /** Let another program have the terminal until the returned function is called. */
+  stepAside() {
+    const ui = this.#ui;
+    ui.stop(ui.mode === "fullscreen" ? { preserveScreen: true } : undefined);
+    return () => {
+      ui.start();
+      ui.requestRender(true);
+    };
+  }
+
   requestRender() {
     this.#ui?.requestRender();
   }

@@ -1,10 +1,13 @@
 // The running `AgentSession`. Its API is pi's public SDK, but extensions are not handed one.
 // It says what became of a prompt, and aborts without emptying other extensions' queues.
-/** @import { AgentSession, AgentSessionEvent, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
+/** @import { AgentSession, AgentSessionEvent, BashOperations, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
 import { agent } from "./modules.js";
 import { receiver, wrap } from "./patch.js";
 
-/** @typedef {AgentSession["messages"][number]} Message */
+/**
+ * @typedef {AgentSession["messages"][number]} Message
+ * @typedef {Awaited<ReturnType<AgentSession["executeBash"]>>} BashResult
+ */
 
 const NEEDED = ["prompt", "abort", "subscribe", "getSteeringMessages", "refreshContext"];
 
@@ -120,6 +123,58 @@ export class Session {
     return this.#session.prompt(text, options);
   }
 
+  /**
+   * What a template or a skill stands for. pi expands them only on its way to a prompt, so it gets
+   * a stand-in that has no `input` handlers. Without those methods: nothing.
+   * @param {string} text @returns {Promise<string | undefined>}
+   */
+  async expand(text) {
+    const { _preparePrompt: prepare, _runInputHandlers: handlers } = Object(this.#session);
+    if (!prepare || !handlers) return;
+    const standIn = Object.create(this.#session, {
+      _runInputHandlers: { value: () => ({ text }) },
+    });
+    return (await prepare.call(standIn, text)).text;
+  }
+
+  /** @type {AgentSession["recordBashResult"]} */
+  recordShell(...args) {
+    this.#session.recordBashResult(...args);
+  }
+
+  /**
+   * Put the results of `!` commands that wait for the run's end in the conversation, and return
+   * whether there were any. Without the method, they go on waiting.
+   */
+  flushShell() {
+    const session = Object(this.#session);
+    if (!session.hasPendingBashMessages || !session._flushPendingBashMessages) return false;
+    session._flushPendingBashMessages();
+    return true;
+  }
+
+  /**
+   * Go around the running of each `!` command, once every extension has had its say in where it
+   * runs. `run` takes the backend, and whether its result is to be recorded.
+   * @param {(run: (backend: BashOperations, wanted: () => boolean) => Promise<BashResult>, given: {backend: BashOperations, elsewhere: boolean, shellPath?: string, show(text: string): void}) => Promise<BashResult>} around
+   */
+  aroundShell(around) {
+    const session = this.#session;
+    const undo = wrap(session, "executeBash", (execute, command, show, options) => {
+      const shellPath = session.settingsManager.getShellPath();
+      const backend = options?.operations ?? agent.createLocalBashOperations({ shellPath });
+      const given = { backend, shellPath, elsewhere: !!options?.operations, show };
+      return around((operations, wanted) => {
+        const ours = { ...options, operations };
+        const restore = wrap(session, "recordBashResult", (record, ...args) =>
+          args[2] !== ours || wanted() ? record(...args) : undefined,
+        );
+        return execute(command, show, ours).finally(restore);
+      }, given);
+    });
+    this.#undo.push(undo);
+  }
+
   /** Unlike `ctx.abort`, this leaves pi's queues alone. */
   abort() {
     this.#session.abort().catch(() => {});
@@ -170,14 +225,15 @@ export class Session {
    * Run `act` between two requests of a run: after any compaction, and before pi looks at its
    * steering queue. A `turn_end` handler comes too early for that, and makes pi copy the whole
    * session twice per turn.
-   * @param {() => Promise<void>} act
+   * @param {() => Promise<object[]>} act Returns messages to go ahead of the steering.
    */
   beforeNextTurn(act) {
     const { agent: loop } = this.#session;
     const undo = wrap(loop, "prepareNextTurnWithContext", async (prepare, ...args) => {
       const prepared = await prepare(...args);
-      await act().catch(() => {}); // A throw here would fail the user's run.
-      return prepared;
+      const added = await act().catch(() => []); // A throw here would fail the user's run.
+      if (!added.length) return prepared;
+      return { ...prepared, messages: [...(prepared?.messages ?? []), ...added] };
     });
     this.#undo.push(undo);
   }

@@ -4,13 +4,16 @@ import { canWrap, wrap } from "./patch.js";
 
 /**
  * @typedef {{id: string, name: string, input: Record<string, unknown>, signal?: AbortSignal}} Call
- * @typedef {(run: (input: unknown) => Promise<any>, input: Record<string, unknown>, signal?: AbortSignal) => Promise<unknown>} Around
+ * @typedef {{input: Record<string, unknown>, signal?: AbortSignal, update?: (partial: any) => void}} Execution
+ * @typedef {(run: (changes: Partial<Execution>) => Promise<any>, execution: Execution) => Promise<unknown>} Around
  */
 
 export class Tools {
+  /** What goes closest around a call that the model itself has made. @type {(call: Call) => Around | undefined} */
+  innermost = () => undefined;
   /** The objects that may be about to run each call that is being checked. @type {Map<string, any[]>} */
   #candidates = new Map();
-  /** @type {Map<string, Around>} */
+  /** Outermost first. @type {Map<string, Around[]>} */
   #arounds = new Map();
   /** @type {WeakSet<object>} */
   #wrapped = new WeakSet();
@@ -34,14 +37,13 @@ export class Tools {
         tools.filter((tool) => tool?.name === name),
       );
       try {
-        const reason = await refusal?.({
-          id,
-          name,
-          input: request.args,
-          signal: session.agent.signal,
-        });
+        const call = { id, name, input: request.args, signal: session.agent.signal };
+        const reason = await refusal?.(call);
         const verdict =
           reason === undefined ? await handlers(request, ...rest) : { block: true, reason };
+        const [parent] = rest;
+        const around = !verdict?.block && !parent && this.innermost(call);
+        if (around) this.intercept(id, around);
         if (verdict?.block) this.#arounds.delete(id);
         return verdict;
       } finally {
@@ -65,15 +67,18 @@ export class Tools {
     if (!known || !tools.length || !tools.every((tool) => canWrap(tool, "execute"))) return false;
     for (const tool of tools.filter((one) => !this.#wrapped.has(one))) {
       this.#wrapped.add(tool);
-      wrap(tool, "execute", (execute, called, input, signal, ...rest) => {
-        const pending = this.#arounds.get(called);
+      wrap(tool, "execute", (execute, called, input, signal, update, ...rest) => {
+        const pending = this.#arounds.get(called) ?? [];
         this.#arounds.delete(called);
-        if (!pending) return execute(called, input, signal, ...rest);
-        if (this.#closed) throw new Error("The session has ended.");
-        return pending((changed) => execute(called, changed, signal, ...rest), input, signal);
+        if (pending.length && this.#closed) throw new Error("The session has ended.");
+        /** @param {number} index @param {Execution} now @returns {Promise<unknown>} */
+        const from = (index, now) =>
+          pending[index]?.((changes) => from(index + 1, { ...now, ...changes }), now) ??
+          execute(called, now.input, now.signal, now.update, ...rest);
+        return from(0, { input, signal, update });
       });
     }
-    this.#arounds.set(id, around);
+    this.#arounds.set(id, [...(this.#arounds.get(id) ?? []), around]);
     return true;
   }
 

@@ -11,6 +11,7 @@
  * @property {boolean} [invited] The user's own command or key is behind it.
  * @property {Record<string, unknown>} [input] The arguments of the tool call to decide.
  * @property {string} [draft]
+ * @property {(text: string) => void} [redrafted]
  * @property {(text: string) => void} [progress]
  * @property {(prompt: string, entries: Record<string, unknown>) => void} [newSession]
  */

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { parse } from "node:path";
 
 /** @type {Protocol} */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 
 /**
  * @typedef {object} Registration

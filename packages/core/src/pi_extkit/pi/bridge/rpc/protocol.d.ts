@@ -1,7 +1,7 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
-export type Protocol = 2;
-export type Effect = Send | Submit | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft;
-export type Query = IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | Draft;
+export type Protocol = 3;
+export type Effect = Send | Submit | Nudge | Tell | Run | ShareShell | Detach | ChangeJob | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft;
+export type Query = IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | KindOf | Expand | ShellJobs | JobOutput | Draft;
 export type Dialog = Select | Edit;
 export type ToBridge = Status | Effects | Question | Result;
 export type Call = Start | End | Branch | Event | Key | Command | RunTool;
@@ -16,7 +16,12 @@ export interface Events {
   labelled_message: LabelledMessage;
   idle: Idle;
   receipt: Receipt;
+  shell_command: ShellCommand;
+  shell_failed: ShellFailed;
   shell_finished: ShellFinished;
+  jobs_changed: JobsChanged;
+  completing: Completing;
+  user_command: UserCommand;
   user_input: UserInput;
   tool_call: ToolCall;
   tool_run: ToolRun;
@@ -38,6 +43,10 @@ export interface QueryAnswers {
   replies: Array<PastReply>;
   model: Model | null;
   set_model: string | null;
+  kind: "message" | "template" | "command" | "shell";
+  expand: string;
+  jobs: Array<ShellJob>;
+  job_output: string;
   draft: string | null;
 }
 export interface DialogAnswers {
@@ -69,6 +78,33 @@ export interface Nudge {
   kind: string;
   text: string;
   label: string;
+}
+export interface Tell {
+  op: "tell";
+  kind: string;
+  text: string;
+  label: string;
+  turn: boolean;
+}
+export interface Run {
+  op: "run";
+  line: string;
+  id: string;
+}
+export interface ShareShell {
+  op: "share_shell";
+  at_once: boolean;
+}
+export interface Detach {
+  op: "detach";
+  id: number;
+  note: string;
+  limit: number;
+}
+export interface ChangeJob {
+  op: "job";
+  id: number;
+  action: "stop" | "acknowledge";
 }
 export interface Interrupt {
   op: "interrupt";
@@ -134,6 +170,8 @@ export interface Trigger {
   busy: boolean | null;
   in_autocomplete: boolean;
   last: boolean;
+  beginning: Array<string> | null;
+  in_shell: boolean;
 }
 export interface Hint {
   triggers: Array<string>;
@@ -143,6 +181,7 @@ export interface Row {
   text: string;
   hints: Array<Hint>;
   dim: boolean;
+  shell_seconds: number | null;
 }
 export interface Badge {
   cells: string;
@@ -192,6 +231,23 @@ export interface SetModel {
   op: "set_model";
   model: Model;
 }
+export interface KindOf {
+  op: "kind";
+  text: string;
+}
+export interface Expand {
+  op: "expand";
+  text: string;
+}
+export interface ShellJobs {
+  op: "jobs";
+}
+export interface JobOutput {
+  op: "job_output";
+  id: number;
+  lines: number;
+  characters: number;
+}
 export interface Draft {
   op: "draft";
 }
@@ -216,21 +272,21 @@ export interface Effects {
   type: "effects";
   extension: string;
   call: number | null;
-  effects: Array<Send | Submit | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+  effects: Array<Send | Submit | Nudge | Tell | Run | ShareShell | Detach | ChangeJob | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
 }
 export interface Question {
   type: "question";
   id: number;
   extension: string;
   call: number | null;
-  question: IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | Draft | Select | Edit;
+  question: IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | KindOf | Expand | ShellJobs | JobOutput | Draft | Select | Edit;
 }
 export interface Result {
   type: "result";
   id: number;
   outcome: "done" | "cancelled" | "failed";
   answer: unknown;
-  effects: Array<Send | Submit | Nudge | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+  effects: Array<Send | Submit | Nudge | Tell | Run | ShareShell | Detach | ChangeJob | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
 }
 export interface SessionStart {
   reason: "startup" | "reload" | "new" | "resume" | "fork" | "restart";
@@ -243,6 +299,7 @@ export interface Session {
   host_paths?: Array<string>;
   shell?: string | null;
   shell_prefix?: string;
+  data_folder?: string | null;
 }
 export interface Start {
   op: "start";
@@ -273,7 +330,8 @@ export interface Key {
   text: string | null;
   cursor: [number, number];
   autocomplete: boolean;
-  is_command: boolean;
+  kind: "message" | "template" | "command" | "shell";
+  shell_running: boolean;
   labels: Array<string>;
   previous?: string;
   typed?: string;
@@ -343,6 +401,7 @@ export interface Declaration {
   lines: Record<string, string>;
   nudges: Array<string>;
   tags?: Array<string>;
+  completed?: Array<string>;
   checks_tools?: boolean;
   guards: Array<DeclaredGuard>;
   view: View;
@@ -354,6 +413,7 @@ export interface BranchChange {
 export interface AgentStart {
 }
 export interface Boundary {
+  final?: boolean;
 }
 export interface UserMessage {
   labels?: Array<string>;
@@ -367,8 +427,17 @@ export interface Idle {
 }
 export interface Receipt {
   ids: Array<string>;
-  outcome: "delivered" | "withdrawn" | "missed" | "refused";
+  outcome: "delivered" | "withdrawn" | "missed" | "refused" | "failed";
   reason?: string;
+}
+export interface ShellCommand {
+  command: string;
+  private?: boolean;
+}
+export interface ShellFailed {
+  command: string;
+  exit_code: number;
+  tail: string;
 }
 export interface ShellFinished {
   command: string;
@@ -377,11 +446,26 @@ export interface ShellFinished {
   private?: boolean;
   carried?: boolean;
 }
+export interface JobsChanged {
+}
+export interface Completing {
+  text: string;
+  at_end?: boolean;
+}
+export interface UserCommand {
+  text: string;
+  images?: Array<Image>;
+  later?: boolean;
+  labels?: Array<string>;
+  behind?: number | null;
+  kind: "message" | "template" | "command" | "shell";
+}
 export interface UserInput {
   text: string;
   images?: Array<Image>;
   later?: boolean;
   labels?: Array<string>;
+  behind?: number | null;
 }
 export interface ToolCall {
   id: string;
@@ -395,19 +479,33 @@ export interface ToolRun {
   builtin?: boolean;
   read_only_hint?: boolean;
 }
+export interface Taken {
+  op: "taken";
+}
+export interface OnTerminal {
+  op: "on_terminal";
+  refusal: string;
+}
+export interface Completions {
+  op: "completions";
+  start: number;
+  groups: Record<string, Array<string>>;
+}
+export interface Intercept {
+  op: "intercept";
+}
 export interface Block {
+  op: "block";
   reason: string;
 }
 export interface Rewrite {
+  op: "rewrite";
   arguments: Record<string, unknown>;
   failure_note: string;
   note_pattern: string;
 }
 export interface Verdict {
-  taken: boolean;
-  intercept: boolean;
-  block: Block | null;
-  rewrite: Rewrite | null;
+  answer: Taken | OnTerminal | Completions | Intercept | Block | Rewrite | null;
 }
 export interface ToolResult {
   text: string;
@@ -418,4 +516,18 @@ export interface PastReply {
   text: string;
   complete: boolean;
   before: Record<string, number>;
+  shown: number;
+}
+export interface ShellJob {
+  id: number;
+  command: string;
+  by: "model" | "user";
+  state: "foreground" | "background" | "ended" | "stopped";
+  seconds: number;
+  output: string;
+  exit_code: number | null;
+  problem: string;
+  private: boolean;
+  here: boolean;
+  acknowledged: boolean;
 }

@@ -2,6 +2,7 @@
 /** @import { Registration } from "./process.js" */
 /** @import { Declaration, Events } from "./protocol.js" */
 /** @import { Listener } from "./worker.js" */
+import { BRIEF_TICKS } from "../logic/calls.js";
 import { event, Peer } from "./peer.js";
 import { Worker } from "./worker.js";
 
@@ -68,9 +69,26 @@ export class Roster {
    * @template {keyof Events} Name @param {Name} name @param {Events[Name]} data
    */
   emit(name, data) {
-    this.wake();
-    const listeners = this.peers.filter((peer) => peer.wants(name));
+    const listeners = this.wanting(name);
     if (listeners.length) return Promise.all(listeners.map((peer) => peer.tell(event(name, data))));
+  }
+
+  /**
+   * Put a decision to each extension that wants it, and resolve to the first answer. One that is
+   * busy for long is passed over.
+   * @template {keyof Events} Name @param {Name} name @param {Events[Name]} data
+   */
+  async decide(name, data) {
+    for (const peer of this.wanting(name)) {
+      const verdict = await peer.ask(event(name, data), { patience: BRIEF_TICKS });
+      if (verdict?.answer) return { peer, answer: verdict.answer };
+    }
+  }
+
+  /** @param {keyof Events} name */
+  wanting(name) {
+    this.wake();
+    return this.peers.filter((peer) => peer.wants(name));
   }
 
   /** @param {boolean} reuse */

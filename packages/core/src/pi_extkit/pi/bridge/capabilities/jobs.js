@@ -1,0 +1,279 @@
+// Shell commands, the model's and the user's, that an extension can move to the background. They
+// outlast a reload and a change of session, and only their own session hears of their end.
+/** @import { BashOperations } from "@earendil-works/pi-coding-agent" */
+/** @import { Ending } from "../logic/jobs.js" */
+/** @import { Around, Tools } from "../pi/tools.js" */
+/** @import { ChangeJob, Detach, JobOutput, ShellJob } from "../rpc/protocol.js" */
+/** @import { Roster } from "../rpc/roster.js" */
+/** @import { Listener } from "../rpc/worker.js" */
+import { endingOf, Run } from "../logic/jobs.js";
+import { textOf } from "../logic/text.js";
+import { Output } from "../pi/output.js";
+
+/** While others still run, the news of an end waits this long for theirs. */
+const TOGETHER_MS = 300;
+/** Ended jobs that stay in the list. */
+const KEPT = 20;
+
+/** @type {Map<number, Job>} */
+const table = new Map();
+let lastId = 0;
+/** That of the session on screen. @type {Jobs | undefined} */
+let current;
+
+export class Job extends Run {
+  id = ++lastId;
+  output = new Output();
+  began = performance.now();
+  /** @type {number | undefined} */
+  ended;
+  limit = Infinity;
+  acknowledged = false;
+  /** An extension knows that it runs, and may be waiting for its end. */
+  awaited = false;
+
+  /** @param {string} command @param {ShellJob["by"]} by @param {boolean} isPrivate @param {string} session */
+  constructor(command, by, isPrivate, session) {
+    super();
+    this.command = command;
+    this.by = by;
+    this.private = isPrivate;
+    this.session = session;
+  }
+
+  /** @param {(output: Output) => void} change */
+  print(change) {
+    change(this.output);
+    if (this.output.size > this.limit) this.stop("limit");
+  }
+
+  /** It has ended in the background. @param {Ending} ending */
+  finish(ending) {
+    const problem = {
+      user: "The user stopped it.",
+      limit: `It was stopped, because it printed more than ${this.limit.toLocaleString("en")} bytes.`,
+    };
+    this.ending = this.stoppedBy ? { exitCode: null, problem: problem[this.stoppedBy] } : ending;
+    this.ended = performance.now();
+    this.output.close();
+    current?.announceSoon();
+  }
+}
+
+/**
+ * @typedef {object} Needs
+ * @property {Pick<Roster, "peers" | "emit" | "start">} roster
+ * @property {Tools | undefined} tools None outside the terminal.
+ * @property {string} sessionId
+ * @property {Listener["safely"]} safely
+ * @property {(news?: () => void) => void} expectRest
+ * @property {() => void} refresh
+ * @property {(job: Job) => void} record The result of the user's command.
+ */
+
+export class Jobs {
+  /** @type {NodeJS.Timeout | undefined} */
+  #timer;
+  #needs;
+
+  /** @param {Needs} needs */
+  constructor(needs) {
+    this.#needs = needs;
+    if (!needs.tools) return;
+    needs.tools.innermost = ({ name, input }) =>
+      name === "bash" && this.#wanted ? this.#aroundTool(String(input.command)) : undefined;
+  }
+
+  /** How long the oldest command in the foreground has run, if there is one. */
+  get foregroundSeconds() {
+    const [oldest] = this.#in("foreground");
+    return oldest && (performance.now() - oldest.began) / 1000;
+  }
+
+  /** The id of the user's running command. An idle event then follows its end. */
+  awaitUser() {
+    const job = this.#in("foreground").find(({ by }) => by === "user");
+    if (job) job.awaited = true;
+    return job?.id ?? null;
+  }
+
+  /** The session is on screen. */
+  open() {
+    current = this;
+    const begun = () => this.#needs.safely(() => current === this && this.#announce())();
+    if (table.size) this.#needs.roster.start().then(begun);
+  }
+
+  /** @returns {ShellJob[]} */
+  list() {
+    this.awaitUser();
+    return [...table.values()].map((job) => ({
+      ...{ id: job.id, command: job.command, by: job.by, private: job.private },
+      state: job.ending && job.session !== this.#needs.sessionId ? "ended" : job.state,
+      seconds: ((job.ended ?? performance.now()) - job.began) / 1000,
+      output: job.output.path,
+      exit_code: job.ending?.exitCode ?? null,
+      problem: job.ending?.problem ?? "",
+      here: job.session === this.#needs.sessionId,
+      acknowledged: job.acknowledged,
+    }));
+  }
+
+  /** @param {JobOutput} query */
+  output({ id, lines, characters }) {
+    const text = table.get(id)?.output.tail.trimEnd().slice(-characters) ?? "";
+    return text.split("\n").slice(-lines).join("\n").toWellFormed();
+  }
+
+  /** @param {Detach} effect */
+  detach({ id, note, limit }) {
+    const job = table.get(id);
+    const prepare = (/** @type {Output} */ output) => {
+      output.keep();
+      return output.problem ? `${note}\n[That file cannot be written: ${output.problem}]` : note;
+    };
+    if (!job?.detach(() => prepare(job.output))) return;
+    job.limit = limit;
+    this.#needs.roster.emit("jobs_changed", {});
+    this.#needs.refresh();
+  }
+
+  /** @param {ChangeJob} effect */
+  change({ id, action }) {
+    const job = table.get(id);
+    if (action === "stop") job?.stop("user");
+    else if (job) job.acknowledged = true;
+  }
+
+  /**
+   * Have a command in the foreground for as long as `work` takes.
+   * @template T @param {string} command @param {ShellJob["by"]} by @param {boolean} isPrivate
+   * @param {(job: Job) => Promise<T>} work
+   */
+  async follow(command, by, isPrivate, work) {
+    const { roster, refresh, sessionId } = this.#needs;
+    const job = new Job(command, by, isPrivate, sessionId);
+    table.set(job.id, job);
+    const timers = roster.peers
+      .flatMap(({ view }) => view.rows.flatMap(({ shell_seconds }) => shell_seconds ?? []))
+      .map((seconds) => setTimeout(refresh, seconds * 1000 + 10));
+    try {
+      return await work(job);
+    } finally {
+      timers.forEach(clearTimeout);
+      if (job.state === "foreground") {
+        table.delete(job.id);
+        job.output.discard();
+      }
+      const { safely, expectRest, refresh } = (current ?? this).#needs;
+      if (job.awaited) safely(expectRest)();
+      if (timers.length) refresh();
+    }
+  }
+
+  /**
+   * The backend for the user's command. If that is detached, it ends early with `note`.
+   * @param {Job} job @param {BashOperations} backend @param {(note: string) => void} detached
+   * @returns {BashOperations}
+   */
+  detachable(job, backend, detached) {
+    if (!this.#wanted) return backend;
+    return {
+      async exec(command, cwd, options) {
+        const onData = (/** @type {Buffer} */ chunk) => {
+          job.print((output) => output.append(chunk));
+          if (job.state === "foreground") options.onData(chunk);
+        };
+        const run = await job.race(options.signal, (signal) =>
+          backend.exec(command, cwd, { ...options, onData, signal }),
+        );
+        if ("value" in run) return run.value;
+        run.work
+          .then(({ exitCode }) => ({ exitCode, problem: "" }), endingOf)
+          .then((ending) => job.finish(ending));
+        detached(run.note);
+        return { exitCode: null };
+      },
+    };
+  }
+
+  announceSoon() {
+    const announce = this.#needs.safely(() => this.#announce());
+    if (this.#in("background").every(({ ending }) => ending)) announce();
+    else this.#timer ??= setTimeout(announce, TOGETHER_MS);
+  }
+
+  /** @param {boolean} quitting */
+  end(quitting) {
+    clearTimeout(this.#timer);
+    if (!this.#needs.tools) return;
+    current = undefined;
+    for (const job of quitting ? table.values() : []) {
+      job.stop("user");
+      if (job.private) job.output.discard();
+    }
+  }
+
+  /** Whether an extension could detach a command. */
+  get #wanted() {
+    return this.#needs.roster.peers.some(({ view }) => view.listen.includes("jobs_changed"));
+  }
+
+  /** @param {Job["state"][]} states */
+  #in(...states) {
+    const all = table.size ? [...table.values()] : [];
+    return all.filter((job) => states.includes(job.state) && job.session === this.#needs.sessionId);
+  }
+
+  /** @param {string} command The model's own, whatever a guard makes of it. @returns {Around} */
+  #aroundTool(command) {
+    return (execute, { signal, update }) =>
+      this.follow(command, "model", false, async (job) => {
+        /** @type {any} */
+        let latest;
+        const note = (/** @type {any} */ result) =>
+          job.print((output) => output.replace(textOf(result?.content), result?.details));
+        /** @param {any} partial */
+        const progress = (partial) => {
+          note((latest = partial));
+          if (job.state === "foreground") update?.(partial);
+        };
+        const run = await job.race(signal, async (own) =>
+          execute({ signal: own, update: progress }),
+        );
+        if ("value" in run) return run.value;
+        run.work
+          .catch((error) => (error instanceof Error ? error : new Error(String(error))))
+          .then((result) => {
+            if (!job.output.size && !(result instanceof Error) && !latest) note(result);
+            job.finish(endingOf(result));
+          });
+        const text = [textOf(latest?.content).trimEnd(), run.note].filter(Boolean).join("\n\n");
+        return { content: [{ type: "text", text }], details: undefined };
+      });
+  }
+
+  /** The idle event that follows lets the extensions' reactions make one request. */
+  #announce() {
+    const { roster, record, expectRest } = this.#needs;
+    this.#timer = void clearTimeout(this.#timer);
+    const ended = this.#in("background").filter(({ ending }) => ending);
+    const answered = roster.peers.some(
+      ({ down, view, declaration }) =>
+        !down && view.listen.includes("shell_finished") && declaration.nudges.length,
+    );
+    const tell = () => {
+      for (const job of ended) {
+        job.state = job.stoppedBy === "user" ? "stopped" : "ended";
+        job.acknowledged = job.by === "user" && answered;
+        if (job.by === "user") record(job);
+      }
+      roster.emit("jobs_changed", {});
+    };
+    for (const job of this.#in("ended", "stopped").slice(0, -KEPT)) {
+      if (job.acknowledged && table.delete(job.id) && job.private) job.output.discard();
+    }
+    if (ended.length) expectRest(tell);
+    else tell();
+  }
+}

@@ -1,0 +1,38 @@
+// Runs the user's command on the terminal, while pi's screen steps aside.
+/** @import { BashOperations } from "@earendil-works/pi-coding-agent" */
+/** @import { Screen } from "../pi/screen.js" */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { agent, shellEnvironment } from "../pi/modules.js";
+
+const RELAY = fileURLToPath(new URL("../../terminal", import.meta.url));
+
+/**
+ * Nothing where there are no pseudo-terminals.
+ * @param {Pick<Screen, "stepAside">} screen @param {string} python @param {string} [shellPath]
+ * @returns {BashOperations | undefined}
+ */
+export function onTerminal(screen, python, shellPath) {
+  if (process.platform === "win32") return;
+  return {
+    async exec(command, cwd, { onData, signal }) {
+      const { shell, args } = agent.getShellConfig(shellPath);
+      const ignore = () => {}; // Until the relay has the terminal, Ctrl+C would end pi.
+      process.on("SIGINT", ignore);
+      const comeBack = screen.stepAside();
+      try {
+        const relay = spawn(python, ["-E", "-S", RELAY, shell, ...args, command], {
+          ...{ cwd, signal, env: shellEnvironment() },
+          stdio: ["inherit", "inherit", "inherit", "pipe"],
+        });
+        relay.stdio[3]?.on("data", onData);
+        const [exitCode] = await once(relay, "close");
+        return { exitCode };
+      } finally {
+        if (!signal?.aborted) comeBack(); // Only the end of pi can abort it.
+        process.off("SIGINT", ignore);
+      }
+    },
+  };
+}
