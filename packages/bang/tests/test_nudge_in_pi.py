@@ -92,15 +92,15 @@ def test_a_quiet_command_only_joins_the_context(workspace, model):
     assert (request.count("hush"), request.count(NUDGE)) == (1, 0)
 
 
-def test_commands_run_while_the_agent_works_share_one_turn(workspace, model):
-    model.script(workspace.gate(), "task over")
+def test_commands_that_end_after_the_last_boundary_share_one_turn(workspace, model):
+    model.script(workspace.gate(), last := Reply("task over", hold="finish"))
+    workspace.open_gate()
     pi = workspace.start()
     pi.submit("task")
-    pi.see("gate is waiting")
+    pi.see("task over")
     run(pi, "!echo fir''st")
     run(pi, "!echo sec''ond; exit 3")
-    workspace.open_gate()
-    assert model.request(2).count(NUDGE) == 0
+    last.release()
     request = model.request(3)
     assert [request.count(text) for text in ("first", "second", NUDGE, "codes: 3")] == [1] * 4
     pi.see("reply 3")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from bang.marks import marks
 from pi_extkit import ShellFinished
 
 Mode = Literal["on", "off", "failures"]
@@ -29,7 +30,7 @@ class Unanswered(BaseModel):
             return
         if result.exit_code is None or result.exit_code in STOPPED_BY_SIGNAL:
             return
-        if not result.command.rstrip().endswith(" # quiet"):
+        if "quiet" not in marks(result.command):
             self.codes.append(result.exit_code)
 
     def take(self, mode: Mode) -> Nudge | None:

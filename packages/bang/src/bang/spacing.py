@@ -1,5 +1,6 @@
-"""Auto-space: `!` becomes `! `, so the command stands apart from its prefix."""
+"""The prefix as people type it: `!` becomes `! `, and a full-width one counts too."""
 
+import re
 from collections.abc import Iterator
 
 from pi_extkit import Action, Binding, Editor, EditorWrapper, Host
@@ -14,11 +15,26 @@ FIXES = {
     ("! ", "", "!"): "",
     ("!! ", "", "!!"): "! ",
 }
+WIDE = ("！", "!！", "! ！")
 
 
-class AutoSpace(EditorWrapper):
+class Prefix(EditorWrapper):
+    def __init__(self, *, auto_space: bool) -> None:
+        self._auto_space = auto_space
+
     def bindings(self) -> Iterator[Binding]:
-        yield Binding(Action.EDITED, self.fix, text=tuple(sorted({after for *_, after in FIXES})))
+        for action in Action.EDITED, Action.SUBMIT, Action.FOLLOW_UP:
+            yield Binding(action, self.narrow, beginning=WIDE)
+        if self._auto_space:
+            afters = tuple(sorted({after for *_, after in FIXES}))
+            yield Binding(Action.EDITED, self.fix, text=afters)
+
+    def narrow(self, editor: Editor, host: Host) -> bool:
+        """The key goes on, so that pasted text is submitted as it now reads."""
+        text = re.sub(r"^[!！] ?！|^！!", "!!", editor.text)
+        text = re.sub(r"^！", "!", text)
+        editor.text = text + " " * (self._auto_space and bool(editor.typed) and text in ("!", "!!"))
+        return False
 
     def fix(self, editor: Editor, host: Host) -> bool:
         fixed = FIXES.get((editor.previous, editor.typed, editor.text))

@@ -1,15 +1,30 @@
-"""Connects the nudge and auto-space to the host."""
+"""Connects the nudge, the prefix, completion and the terminal to the host."""
 
 from typing import get_args
 
 from pydantic import StrictBool
 
+from bang import terminal
+from bang.completion import completions
+from bang.history import History
 from bang.nudging import Mode, Unanswered
-from bang.spacing import AutoSpace
-from pi_extkit import AgentStart, Api, Entry, Host, Idle, SessionStart, Settings, ShellFinished
+from bang.spacing import Prefix
+from pi_extkit import (
+    AgentStart,
+    Api,
+    Completing,
+    Completions,
+    Entry,
+    Host,
+    Idle,
+    SessionStart,
+    Settings,
+    ShellCommand,
+    ShellFinished,
+)
 
 NUDGE = "bang"
-CHOICES = (*get_args(Mode), "status")
+CHOICES = (*get_args(Mode), "status", "forget")
 MEANING: dict[Mode, str] = {
     "on": "bang is on: the model reacts to each !command.",
     "off": "bang is off: output waits for your next prompt.",
@@ -20,6 +35,7 @@ MEANING: dict[Mode, str] = {
 class BangSettings(Settings):
     mode: Mode = "on"
     auto_space: StrictBool = True
+    history: StrictBool = True
 
 
 class Choice(Entry):
@@ -33,8 +49,8 @@ def setup(api: Api) -> None:
     api.start_on_demand()
     api.nudge(NUDGE)
     api.decide(api.on.session_start, api.on.shell_finished, api.on.idle, api.on.agent_start)
-    if settings.auto_space:
-        api.wrap_editor(AutoSpace())
+    api.wrap_editor(Prefix(auto_space=settings.auto_space))
+    history = History()
 
     def mode() -> Mode:
         return choices.latest().mode or settings.mode
@@ -47,6 +63,24 @@ def setup(api: Api) -> None:
     @api.on.session_start
     def restore(_: SessionStart, host: Host) -> None:
         unanswered.codes = (host.recall(Unanswered) or Unanswered()).codes
+        share(None, host)
+
+    def share(_: object, host: Host) -> None:
+        host.share_shell_output(host.session.interactive and mode() != "off")
+
+    api.on.branch_change(share)
+
+    @api.on.shell_command.when(lambda: settings.history)
+    def remember(line: ShellCommand, host: Host) -> None:
+        if not line.private:
+            history.add(line.command, host)
+
+    api.on.shell_command(terminal.grant)
+    api.on.shell_failed(terminal.advise)
+
+    @api.complete("!")
+    def complete(typed: Completing, host: Host) -> Completions | None:
+        return completions(typed, lambda: history.read(host) if settings.history else [])
 
     @api.on.shell_finished
     def record(result: ShellFinished, host: Host) -> None:
@@ -70,6 +104,10 @@ def setup(api: Api) -> None:
         if word and word not in CHOICES:
             host.notify(f"Usage: /bang {' | '.join(CHOICES)}", "warning")
             return
+        if word == "forget":
+            history.clear(host)
+            return
         if word in MEANING:
             choices.append(Choice.model_validate({"mode": word}))
+            share(None, host)
         host.notify(MEANING[mode()] + ("" if word else f" Usage: /bang {' | '.join(CHOICES)}"))
