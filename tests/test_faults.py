@@ -337,7 +337,7 @@ def test_the_environment_is_upgraded_while_pi_runs(workspace, start, environment
     if moment == "mid-run":
         hold_in_a_tool(pi, workspace)
     wire = env.site / "pi_extkit" / "pi" / "protocol.py"
-    wire.write_text(wire.read_text().replace("PROTOCOL = 2", "PROTOCOL = 99"))
+    wire.write_text(wire.read_text().replace("PROTOCOL = ", "PROTOCOL = 99"))
     workers(pi)[0].kill()
     see(pi, "replaced while pi was running; restart pi")
     assert "was restarted" not in flat(pi)

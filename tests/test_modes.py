@@ -182,7 +182,7 @@ def test_a_template_typed_in_plan_mode_keeps_it_and_so_does_a_prompt_just_before
     assert model.request(1).texts()[-1].endswith(REMINDER)
     pi.see("gate is waiting")
     pi.press(Keys.ALT_E, "\x1b[200~/think this\x1b[201~\r", Keys.ALT_E)
-    pi.see("Steering: Think about this")
+    pi.see("↳ /think this")
     workspace.open_gate()
     assert_planned(workspace, 2, "Think about this")
 

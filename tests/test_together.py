@@ -157,7 +157,7 @@ def test_our_actions_follow_the_users_key_bindings(workspace, model, start):
     pi.see("↳ (later) note")
     pi.press("\x1bOR")
     pi.see_draft("note")
-    pi.press("\r\x1bOS")
+    pi.press(Keys.CTRL_U, "note\r\x1bOS")
     assert model.request(2).count("\nnote\n") == 1
 
 

@@ -138,16 +138,6 @@ def test_commands_are_left_to_pi_and_paths_are_messages(working, workspace, mode
     assert model.request(2).texts()[-1] == framed("one\n/etc/hosts is wrong\ntwo")
 
 
-def test_a_prompt_template_is_left_to_pi(working, workspace, model):
-    (workspace.agent / "prompts").mkdir()
-    (workspace.agent / "prompts" / "review.md").write_text("Review $1 closely")
-    pi = working()
-    pi.command("/review main.py")
-    pi.see("Steering: Review main.py closely")
-    workspace.open_gate()
-    assert model.request(2).texts()[-1] == "Review main.py closely"
-
-
 def test_framing_belongs_to_the_message_through_resume_and_fork(working, workspace, model):
     pi = working("done")
     pi.submit("same words")

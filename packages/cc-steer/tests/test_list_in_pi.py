@@ -68,19 +68,41 @@ def test_queue_edits_moves_switches_and_deletes(working, workspace, model):
     assert model.request(3).count("alpha") == 0
 
 
-def test_queue_says_when_the_message_has_gone_and_keeps_the_edit(working, workspace, model):
+def test_an_open_message_is_held_with_those_behind_it_and_a_key_opens_the_list(
+    working, workspace, model
+):
     pi = working()
-    pi.submit("note")
-    pi.command("/queue")
-    choose(pi, "Waiting messages", 0)
+    pi.press("ahead\rnote\rbehind\r", "afterwards", Keys.ALT_ENTER, "draft", "\x1bw")
+    choose(pi, "Waiting messages", 1)
     choose(pi, "Move up", 0)
     pi.see("Edit the message")
     workspace.open_gate()
     pi.see("reply 2")
+    pi.see_no("Working")
+    assert [model.request(2).count(text) for text in ("ahead", "note", "behind")] == [1, 0, 0]
     pi.submit(" and more")
-    pi.see("already left the list")
-    pi.see_draft("note and more")
-    assert model.request(2).count("\nnote\n") == 1
+    assert model.request(3).texts()[-1] == "note and more\nbehind"
+    assert model.request(4).texts()[-1] == "afterwards"
+    pi.see_draft("draft")
+
+
+def test_up_recalls_one_later_message_and_enter_puts_it_back(working, workspace, model):
+    pi = working()
+    for text in "first", "second", "third", "fourth":
+        pi.press(text, Keys.ALT_ENTER)
+    pi.press(Keys.UP)
+    pi.see_draft("fourth")
+    pi.press(Keys.CTRL_U, Keys.UP)
+    pi.see_draft("third")
+    pi.press("!", Keys.ALT_UP)
+    pi.see_draft("second")
+    assert [line for line in pi.lines if "↳" in line] == [" ↳ (later) first", " ↳ (later) third!"]
+    workspace.open_gate()
+    pi.see("reply 3")
+    pi.see_idle()
+    pi.submit(" edited")
+    assert model.request(5).texts("user") == ["the task", "first", "second edited", "third!"]
+    pi.see_no("↳")
 
 
 @pytest.mark.parametrize("mode", ["fullscreen", "regular"])

@@ -29,7 +29,7 @@ class Steering(RuleBasedStateMachine):
 
     @property
     def waiting(self):
-        return self.host.running.api.wrappers[0].waiting
+        return self.host.running.api.wrappers[-1].waiting
 
     def new(self):
         self.typed.append(f"m{len(self.typed)}")

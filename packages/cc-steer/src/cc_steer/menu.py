@@ -1,14 +1,18 @@
 """`/queue`: change one waiting message while the run goes on."""
 
-from cc_steer.waiting import Waiting
+import time
+from collections.abc import Callable
+
+from cc_steer.waiting import Message, Waiting
 from cc_steer.wording import summary
 from pi_extkit import Host
 
 EDIT, DELETE, MOVE_UP = "Edit", "Delete", "Move up"
+GONE = "That message has already left the list."
 
 
-def run_menu(waiting: Waiting, host: Host) -> None:
-    """The list may change during every dialog, so the message is looked up again after each."""
+def run_menu(waiting: Waiting, host: Host, changed: Callable[[], None]) -> None:
+    """The list may change while it is shown. The message that is picked is then held."""
     listed = waiting.unsent()
     if not listed:
         host.notify("No messages are waiting.")
@@ -16,30 +20,39 @@ def run_menu(waiting: Waiting, host: Host) -> None:
     labels = [f"{n}. {summary(message, waiting, 70)}" for n, message in enumerate(listed, 1)]
     if (picked := host.select("Waiting messages", labels)) is None:
         return
-    chosen = listed[picked]
+    if not waiting.find(listed[picked].id):
+        host.notify(GONE, "warning")
+        return
+    waiting.open(listed[picked])
+    changed()
+    try:
+        _change(listed[picked], labels[picked], waiting, host)
+    finally:
+        waiting.open(None)
+
+
+def _change(chosen: Message, title: str, waiting: Waiting, host: Host) -> None:
     switch = "Send at the next tool boundary" if chosen.later else "Keep for later"
-    actions = [EDIT, DELETE, MOVE_UP, switch]
-    action = text = None
-    if waiting.find(chosen.id):
-        if (picked := host.select(labels[picked], actions)) is None:
-            return
-        action = actions[picked]
-    if action == EDIT and waiting.find(chosen.id):
-        text = host.edit("Edit the message", chosen.text)
-        if text is None:
-            return
+    actions = [EDIT, DELETE, MOVE_UP, *([] if chosen.is_run else [switch])]
+    if (picked := host.select(title, actions)) is None:
+        return
+    action = actions[picked]
+    text = host.edit("Edit the message", chosen.text) if action == EDIT else chosen.text
+    if text is None:
+        return
 
     message = waiting.find(chosen.id)
-    if message is None:
-        edited = text is not None and text != chosen.text
-        kept = " Your edit is in the editor." if edited else ""
-        host.notify(f"That message has already left the list.{kept}", "warning")
-        if text and edited:
+    if message is None:  # A run that fails in an unsaved session returns it to the editor.
+        host.notify(GONE + " Your edit is in the editor." * (text != chosen.text), "warning")
+        if text != chosen.text:
             host.return_text(text)
-    elif action == DELETE or (text is not None and not text.strip() and not message.images):
+    elif action == DELETE or (not text.strip() and not message.images):
         waiting.remove([message])
-    elif text is not None:
-        waiting.replace(message, text=text)
+    elif action == EDIT:
+        kind = "message" if message.images else host.kind_of(text)
+        later = message.later or kind in ("command", "shell")
+        text = text if kind == "message" else text.strip()
+        waiting.replace(message, text=text, kind=kind, later=later, typed=time.time())
     elif action == switch:
         waiting.replace(message, later=not chosen.later)
     elif not waiting.move_up(message):

@@ -1,15 +1,16 @@
 """Connects the waiting list to the host."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 
 from cc_steer import wording
 from cc_steer.keeping import Keeper
 from cc_steer.menu import run_menu
-from cc_steer.waiting import LIMIT, Message, Step, Waiting, joined, labels
+from cc_steer.sending import carry_out
+from cc_steer.waiting import LIMIT, Message, Step, Waiting, joined
 from pi_extkit import (
     Action,
-    Api,
     Binding,
     Boundary,
     Editor,
@@ -17,66 +18,103 @@ from pi_extkit import (
     Entry,
     Host,
     Idle,
-    KeyName,
     Receipt,
     Row,
     SessionEnd,
     SessionStart,
-    Settings,
     Taken,
+    UserCommand,
     UserInput,
 )
 
 INTERRUPTED = "cc-steer.interrupted"
 
 
-class SteerSettings(Settings):
-    send_now_keys: tuple[KeyName, ...] = ("ctrl+enter", "alt+s")
-
-
 class Steering(EditorWrapper):
-    def __init__(self, settings: SteerSettings) -> None:
-        self.send_now_keys = settings.send_now_keys
+    def __init__(self, send_now_keys: Sequence[str], queue_keys: Sequence[str]) -> None:
+        self.send_now_keys = send_now_keys
+        self.queue_keys = queue_keys
         self.waiting = Waiting()
         self.keeper = Keeper()
 
     def bindings(self) -> Iterator[Binding]:
+        waiting = self.waiting
         for key in self.send_now_keys:
             yield Binding(key, self.send_now, busy=True)
-        if self.waiting.any_due():
+            yield Binding(key, self.send_now, busy=False, in_shell=True)
+        if waiting.any_due():
             yield Binding(Action.INTERRUPT, self.send_now, busy=True)
-        if self.waiting.any_editable():
+        if waiting.any_editable():
             yield Binding(Action.LEAVE_TOP, self.take_back)
             yield Binding(Action.DEQUEUE, self.take_back)
-        if self.waiting.paused:
+        for key in self.queue_keys if waiting.messages else ():
+            yield Binding(key, self.open_queue)
+        if waiting.recalled:
+            yield Binding(Action.SUBMIT, self.put_back)
+            yield Binding(Action.FOLLOW_UP, self.put_back)
+            yield Binding(Action.EDITED, self.put_back, text=("",))
+        elif waiting.paused:
             yield Binding(Action.SUBMIT, self.resume, text=("",))
 
     def rows(self) -> Iterator[Row]:
-        return wording.rows(self.waiting, self.send_now_keys)
+        return wording.rows(self.waiting, self.send_now_keys, self.queue_keys)
 
     def send_now(self, editor: Editor, host: Host) -> bool:
-        draft = "" if editor.is_command else editor.text.strip()
+        draft = editor.text.strip() if editor.kind in ("message", "template") else ""
         if draft:
-            if not self.hold(UserInput(text=draft, labels=editor.labels), host):
+            if not self.hold(UserCommand(text=draft, labels=editor.labels, kind=editor.kind), host):
                 return True
+            if self.waiting.recalled:
+                self.waiting.put_back()
+                self.commit(host)
             editor.add_to_history(draft)
             editor.text = ""
         if not self.waiting.any_due():
-            return False
-        host.interrupt(wording.CUT)
+            return bool(draft)
+        if busy := host.busy:
+            host.interrupt(wording.CUT)
+        if self.waiting.tally.behind or not busy:
+            self.waiting.skip_wait()
+            self.commit(host, None if busy else self.waiting.at_rest(None))
         return True
 
     def take_back(self, editor: Editor, host: Host) -> bool:
-        editor.text = "\n".join(filter(None, [joined(self.waiting.take_back()), editor.text]))
+        waiting, draft = self.waiting, editor.text
+        if not waiting.recalled and not waiting.only_later():
+            text = joined(waiting.take_back())
+        elif message := waiting.ahead_of_recalled():
+            if waiting.recalled:
+                self._store_recalled(editor)
+                draft = ""
+            waiting.recall(message)
+            text = message.text
+        else:
+            return False
+        editor.text = "\n".join(filter(None, [text, draft]))
         self.commit(host)
         return True
 
+    def put_back(self, editor: Editor, host: Host) -> bool:
+        self._store_recalled(editor)
+        editor.text = ""
+        self.go_on(host)
+        return True
+
+    def _store_recalled(self, editor: Editor) -> None:
+        text = editor.text.strip()
+        self.waiting.put_back(text=text, kind=editor.kind, labels=editor.labels, typed=time.time())
+
     def resume(self, editor: Editor, host: Host) -> bool:
-        self.commit(host, self.waiting.resume(busy=host.busy))
+        self.waiting.resume()
+        self.go_on(host)
+        return True
+
+    def open_queue(self, editor: Editor, host: Host) -> bool:
+        host.enter("/queue")  # A key's own dialog would keep other keys waiting.
         return True
 
     def hold(self, typed: UserInput, host: Host) -> bool:
-        held = self.waiting.add(Message(id=os.urandom(8).hex(), **dict(typed)))
+        held = self.waiting.add(Message(id=os.urandom(8).hex(), typed=time.time(), **dict(typed)))
         if held:
             self.keeper.keep_newest(self.waiting, host)
         else:
@@ -89,13 +127,13 @@ class Steering(EditorWrapper):
             host.return_text(typed.text)
         return Taken()
 
-    def on_boundary(self, _: Boundary, host: Host) -> None:
-        self.commit(host, self.waiting.on_boundary())
+    def on_boundary(self, boundary: Boundary, host: Host) -> None:
+        self.commit(host, self.waiting.on_boundary(self._shell(host), final=boundary.final))
 
     def on_idle(self, idle: Idle, host: Host) -> None:
         if idle.outcome == "interrupted":
             host.append_entry(INTERRUPTED, Entry())
-        self.commit(host, self.waiting.on_idle(idle, saved=host.saved))
+        self.commit(host, self.waiting.on_idle(idle, self._shell(host), saved=host.saved))
 
     def on_receipt(self, receipt: Receipt, host: Host) -> None:
         step = self.waiting.on_receipt(receipt, saved=host.saved)
@@ -104,42 +142,39 @@ class Steering(EditorWrapper):
         self.commit(host, step)
 
     def on_queue(self, _: str, host: Host) -> None:
-        run_menu(self.waiting, host)
-        self.commit(host)
+        run_menu(self.waiting, host, lambda: self.commit(host))
+        self.go_on(host)
 
-    def on_start(self, _: SessionStart, host: Host) -> None:
-        if host.session.interactive and (restored := self.keeper.restore(host)):
-            self.waiting = restored
+    def on_start(self, start: SessionStart, host: Host) -> None:
+        restarted = start.reason == "restart"
+        restored = host.session.interactive and self.keeper.restore(host, restarted=restarted)
+        if not restored:
+            return
+        self.waiting = restored
+        if restored.recalled and not restarted:
+            restored.recalled = None
+        if restored.opened:
+            restored.open(None)
+            restored.pause("an edit was cut short")
+        if restarted:  # An idle event that was not answered comes again.
             self.commit(host)
+        else:
+            self.go_on(host)
 
     def on_end(self, _: SessionEnd, host: Host) -> None:
         self.keeper.leave(self.waiting, host)
 
+    def go_on(self, host: Host) -> None:
+        """The user has changed the list. If the agent rests, no event will send what is due now."""
+        self.commit(host, None if host.busy else self.waiting.at_rest(self._shell(host)))
+
     def commit(self, host: Host, step: Step | None = None) -> None:
         """Carry out `step`, and keep the list safe from a crash of either process."""
-        if step and step.back:
-            host.return_text(joined(step.back))
-        if step and step.send:
-            host.send(
-                joined(step.send),
-                ids=[message.id for message in step.send],
-                images=[image for message in step.send for image in message.images],
-                frame=wording.FRAMES[step.framing] if step.framing else None,
-                labels=labels(step.send),
-            )
+        if step:
+            carry_out(step, host)
         self.keeper.keep(self.waiting, host)
 
-
-def setup(api: Api) -> None:
-    steering = Steering(api.settings(SteerSettings))
-    api.start_on_demand()
-    api.wrap_editor(steering)
-    api.line(INTERRUPTED, "Interrupted")
-    api.command("queue", "Edit, delete or move a waiting message")(steering.on_queue)
-    api.decide(api.on.session_start, api.on.receipt, api.on.idle)
-    api.on.session_start(steering.on_start)
-    api.on.user_input(steering.on_input)
-    api.on.receipt(steering.on_receipt)
-    api.on.boundary.when(lambda: steering.waiting.any_due())(steering.on_boundary)
-    api.on.idle.when(lambda: steering.waiting.messages)(steering.on_idle)
-    api.on.session_end.when(lambda: steering.waiting.messages)(steering.on_end)
+    def _shell(self, host: Host) -> int | None:
+        """Return the user's running command, if a message may be waiting for it."""
+        jobs = host.shell_jobs() if self.waiting.tally.behind else []
+        return next((j.id for j in jobs if j.by == "user" and j.state == "foreground"), None)

@@ -2,19 +2,23 @@
 
 A message is in one of two lanes, steering or later. It stays in the list until the host confirms
 that it arrived, so no failure can lose it, and is marked as sent meanwhile, so none can double it.
+One that is being edited, or that waits for a shell command, holds up those behind it.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pi_extkit import Idle, Image, Receipt
+from pi_extkit import Idle, Image, Kind, Receipt
 
 LIMIT = 32_000_000
 """Characters that the list holds, images included."""
+
+Moment = Literal["mid-task", "stopped", "after"]
 
 
 class Message(BaseModel):
@@ -25,6 +29,16 @@ class Message(BaseModel):
     later: bool = False
     images: tuple[Image, ...] = ()
     labels: tuple[str, ...] = ()
+    kind: Kind = "message"
+    typed: float = 0
+    """The `time.time()` at which it was submitted."""
+    behind: int | None = None
+    """The user's shell command that it waits for, as long as that runs."""
+
+    @property
+    def is_run(self) -> bool:
+        """Whether it is for the host and not for the model. Such a line is always for later."""
+        return self.kind in ("command", "shell")
 
     @property
     def size(self) -> int:
@@ -37,23 +51,28 @@ class Tally:
 
     size: int = 0
     due: bool = False
-    """A steering message is."""
+    """A steering message is, or would be but for a shell command."""
+    held: bool = False
+    """A steering message is being edited."""
+    behind: bool = False
     kinds: set[tuple[bool, bool]] = field(default_factory=set)
     """The lane of each unsent message, and whether it has images."""
 
     def count(self, message: Message, waiting: "Waiting") -> None:
         self.size += message.size
-        if message.id not in waiting.sent:
+        if message.id not in waiting.sent and message.id != waiting.recalled:
             self.kinds.add((message.later, bool(message.images)))
-            self.due |= not message.later and message.id not in waiting.paused
+            self.behind |= message.behind is not None
+            self.held |= not message.later and message.id == waiting.opened
+            self.due |= not (message.later or self.held or message.id in waiting.paused)
 
 
 @dataclass(frozen=True)
 class Step:
-    """What the host should do: send some messages as one, and put others in the editor."""
+    """For the host: send some messages as one or run one, and put others in the editor."""
 
     send: list[Message] = field(default_factory=list)
-    framing: Literal["mid-task", "stopped"] | None = None
+    moment: Moment = "after"
     back: list[Message] = field(default_factory=list)
 
 
@@ -71,6 +90,10 @@ class Waiting(BaseModel):
     paused: set[str] = Field(default_factory=set)
     reason: str = ""
     """Why messages are paused."""
+    opened: str | None = None
+    """The message that is open in a dialog."""
+    recalled: str | None = None
+    """The message for later whose text is in the editor. It keeps its place, out of sight."""
 
     @cached_property
     def tally(self) -> Tally:
@@ -80,25 +103,34 @@ class Waiting(BaseModel):
         return tally
 
     def unsent(self) -> list[Message]:
-        sent = self.sent
-        return [m for m in self.messages if m.id not in sent] if sent else self.messages.copy()
+        away = self.sent | {self.recalled}
+        return [m for m in self.messages if m.id not in away]
 
-    def due(self, *, later: bool = False) -> list[Message]:
-        """Return the messages of one lane that leave at its next chance."""
-        held = self.sent | self.paused
-        return [m for m in self.messages if m.later is later and m.id not in held]
+    def active(self, *, later: bool = False) -> list[Message]:
+        """Return the messages of one lane that will leave without being resumed."""
+        away = self.sent | self.paused
+        return [m for m in self.messages if m.later is later and m.id not in away]
+
+    def due(self, shell: int | None = None, *, later: bool = False) -> list[Message]:
+        """Return those that leave at the lane's next chance, while `shell` runs."""
+        held = self.opened, self.recalled
+        return list(
+            takewhile(
+                lambda m: m.id not in held and (shell is None or m.behind != shell),
+                self.active(later=later),
+            )
+        )
 
     def any_due(self) -> bool:
         """Whether a steering message is due."""
         return self.tally.due
 
     def any_editable(self) -> bool:
-        return (self._editable_lane(), False) in self.tally.kinds
+        return (self.only_later(), False) in self.tally.kinds
 
-    def editable(self) -> list[Message]:
-        """Return what `take_back` would take. The editor cannot hold image blocks."""
-        later = self._editable_lane()
-        return [m for m in self.unsent() if m.later is later and not m.images]
+    def only_later(self) -> bool:
+        """Messages for later come back only when no steering message waits."""
+        return all(later for later, _ in self.tally.kinds)
 
     def find(self, message_id: str) -> Message | None:
         return next((message for message in self.unsent() if message.id == message_id), None)
@@ -114,12 +146,44 @@ class Waiting(BaseModel):
         return True
 
     def take_back(self) -> list[Message]:
-        return self.remove(self.editable())
+        """Remove the steering text. A template works only alone, and images not at all."""
+        texts = [m for m in self.unsent() if not m.later and not m.images]
+        plain = list(takewhile(lambda m: m.kind == "message", reversed(texts)))
+        return self.remove(plain[::-1] or texts[-1:])
 
-    def resume(self, *, busy: bool) -> Step:
+    def ahead_of_recalled(self) -> Message | None:
+        """Return the message for later to recall next: the last, then the one before it."""
+        ahead = takewhile(lambda m: m.id != self.recalled, self.messages)
+        found = [m for m in ahead if m.later and not m.images and m.id not in self.sent]
+        return found[-1] if found else None
+
+    def recall(self, message: Message) -> None:
+        self.recalled = message.id
+        self._changed()
+
+    def put_back(self, **changes: object) -> None:
+        """Change the recalled message. With no text, it is deleted."""
+        message = next(m for m in self.messages if m.id == self.recalled)
+        self.recalled = None
+        if changes.get("text"):
+            self.replace(message, **changes)
+        else:
+            self.remove([message])
+
+    def open(self, message: Message | None) -> None:
+        self.opened = message.id if message else None
+        self._changed()
+
+    def skip_wait(self) -> None:
+        if self.tally.behind:
+            self.messages = [
+                m if m.later else m.model_copy(update={"behind": None}) for m in self.messages
+            ]
+            self._changed()
+
+    def resume(self) -> None:
         self.paused.clear()
         self._changed()
-        return Step() if busy else self.on_idle(Idle(outcome="completed"), saved=True)
 
     def replace(self, message: Message, **changes: object) -> None:
         self.messages[self.messages.index(message)] = message.model_copy(update=changes)
@@ -140,50 +204,61 @@ class Waiting(BaseModel):
 
     # The agent
 
-    def on_boundary(self) -> Step:
-        return self._send(self.due(), "mid-task")
+    def on_boundary(self, shell: int | None, *, final: bool) -> Step:
+        return self._send(self.due(shell), "after" if final else "mid-task")
 
-    def on_idle(self, idle: Idle, *, saved: bool) -> Step:
+    def at_rest(self, shell: int | None) -> Step:
+        if self.active() or self.sent:
+            return self._send(self.due(shell), "after")
+        return self._send(self.due(shell, later=True)[:1], "after")
+
+    def on_idle(self, idle: Idle, shell: int | None, *, saved: bool) -> Step:
         if idle.outcome == "completed":
-            return self._send(self.due() or self.due(later=True)[:1], None)
+            return self.at_rest(shell)
         if idle.outcome == "interrupted" and self.due():
             return self._send(self.due(), "stopped")
         if idle.outcome == "error":
             return self._fail(idle.error, saved=saved)
-        steering = self.due() if idle.outcome == "aborted" else []
-        back = self.remove([message for message in steering if not message.images])
+        back = self._hand_back(self.due() if idle.outcome == "aborted" else [])
         self.pause("the run was stopped")
         return Step(back=back)
 
     def on_receipt(self, receipt: Receipt, *, saved: bool) -> Step:
-        self.sent -= set(receipt.ids)
+        ids = set(receipt.ids)
+        self.sent -= ids
         self._changed()
-        if receipt.outcome in ("delivered", "withdrawn"):
-            self._forget(set(receipt.ids))
+        if receipt.outcome == "failed":
+            line = joined(m for m in self.messages if m.id in ids)
+            self._forget(ids)
+            self.pause(f"{line[:70]} failed: {receipt.reason}", self.active(later=True))
+        elif receipt.outcome in ("delivered", "withdrawn"):
+            self._forget(ids)
         return self._fail(receipt.reason, saved=saved) if receipt.outcome == "refused" else Step()
 
-    def pause(self, reason: str) -> None:
-        if running := {message.id for message in self.unsent()} - self.paused:
+    def pause(self, reason: str, messages: list[Message] | None = None) -> None:
+        chosen = self.messages if messages is None else messages
+        if running := {message.id for message in chosen} - self.sent - self.paused:
             self.paused |= running
             self.reason = reason
         self._changed()
 
-    def _editable_lane(self) -> bool:
-        """Messages for later come back only when no steering message waits."""
-        return all(later for later, _ in self.tally.kinds)
-
     def _changed(self) -> None:
         vars(self).pop("tally", None)
 
+    def _hand_back(self, messages: list[Message]) -> list[Message]:
+        """In the editor they become one text, in which commands would be mere words."""
+        plain = all(message.kind == "message" for message in messages)
+        return self.remove([m for m in messages if plain and not m.images])
+
     def _fail(self, reason: str, *, saved: bool) -> Step:
-        back = [] if saved else self.remove([m for m in self.unsent() if not m.images])
+        back = self._hand_back([] if saved else self.unsent())
         self.pause(reason)
         return Step(back=back)
 
-    def _send(self, batch: list[Message], framing: Literal["mid-task", "stopped"] | None) -> Step:
+    def _send(self, batch: list[Message], moment: Moment) -> Step:
         self.sent |= {message.id for message in batch}
         self._changed()
-        return Step(send=batch, framing=framing)
+        return Step(send=batch, moment=moment)
 
     def _forget(self, ids: set[str]) -> None:
         self.messages = [message for message in self.messages if message.id not in ids]
