@@ -7,10 +7,11 @@ KNOWN = frozenset({"quiet", "tty"})
 _CODE = re.compile(
     r"""\\.|'[^']*'?|\$'(?:\\.|[^'\\])*'?|\$\{[^}"]*\}|\$\(\([^()]*\)\)|<<<"""
     r"""|<<(?P<dash>-?)[ \t]*(?P<word>(?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()'"\\])+)"""
-    r"""|(?<![^\s;&|()])(?P<comment>\#[^\n]*)|[^\s\\'"`$<#()]+|\\\Z|.""",
+    r"""|\$\(|[^\s\\'"`$<#();&|]+|.""",
     re.DOTALL,
 )
 _QUOTED = re.compile(r"""\\.|\$\(|[^\\$"`]+|.""", re.DOTALL)
+_COMMENT = re.compile(r"#[^\n]*")
 _CLOSERS = {'"': '"', "`": "`", "(": ")", "$(": ")"}
 
 
@@ -21,26 +22,30 @@ def marks(command: str) -> frozenset[str]:
 
 
 def _last_comment(command: str) -> str:
-    comment, position = "", 0
-    closers: list[str] = []
+    comment, position, between_words = "", 0, True
+    openers: list[str] = []
     heredocs: list[re.Pattern[str]] = []
-    while token := (_QUOTED if closers[-1:] == ['"'] else _CODE).match(command, position):
-        text, position, found = token[0], token.end(), token.groupdict()
-        if found.get("comment"):
-            comment = "" if closers else text
-        elif not text.isspace():
-            comment = ""
-        if word := found.get("word"):
-            name = re.escape(re.sub(r"""['"\\]""", "", word))
-            indent = "\t*" if found["dash"] else ""
+    while position < len(command):
+        quoted = openers[-1:] == ['"']
+        if between_words and not quoted and (token := _COMMENT.match(command, position)):
+            comment, position = "" if openers else token[0], token.end()
+            continue
+        token = (_QUOTED if quoted else _CODE).match(command, position)
+        assert token
+        text, position = token[0], token.end()
+        comment = comment if text.isspace() else ""
+        between_words = text.isspace() or text in (";", "&", "|", "(", "$(", ")")
+        if openers and text == _CLOSERS[openers[-1]]:
+            between_words = openers.pop() == "("
+        elif text in _CLOSERS and not (quoted and text == "("):
+            openers.append(text)
+        elif not quoted and token["word"]:
+            name = re.escape(re.sub(r"""['"\\]""", "", token["word"]))
+            indent = "\t*" if token["dash"] else ""
             heredocs.append(re.compile(f"^{indent}{name}$", re.MULTILINE))
-        elif text == "\n" and found:
+        elif not quoted and text == "\n":
             for heredoc in heredocs:
                 end = heredoc.search(command, position)
                 position = end.end() if end else len(command)
             heredocs.clear()
-        elif closers[-1:] == [text]:
-            closers.pop()
-        elif text in _CLOSERS and (found or text != "("):
-            closers.append(_CLOSERS[text])
     return comment
