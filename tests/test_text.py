@@ -53,7 +53,7 @@ def test_a_ten_megabyte_paste_passes_intact(workspace, model, start):
 def test_the_project_and_python_variables_cannot_change_what_is_imported(workspace, start):
     workspace.load(*FEATURES)
     trap = f"open({str(workspace.root / 'sprung')!r}, 'w')"
-    for name in "json", "pydantic", "clutch", "launch", "sitecustomize", "usercustomize", "os":
+    for name in "json", "pydantic", "clutch", "launcher", "sitecustomize", "usercustomize", "os":
         (workspace.project / f"{name}.py").write_text(trap)
     here = str(workspace.project)
     workspace.env |= dict.fromkeys(["PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE"], here)

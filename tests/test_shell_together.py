@@ -1,0 +1,112 @@
+"""Jobs and `!` lines with all three features, in plan mode, between two other extensions."""
+
+import psutil
+import pytest
+
+from clutch.wording import RELEASE, REMINDER
+from pi_extkit.testing import Call, Keys
+
+CTRL_B = "\x02"
+NUDGE, ENDED = "The user ran", "background command has ended"
+WATCHER = """for (const name of ["input", "user_bash", "tool_call", "tool_result"])
+  pi.on(name, () => new Promise((resolve) => setTimeout(resolve, 5)));"""
+
+
+@pytest.fixture
+def pi(workspace, start):
+    before, after = (workspace.javascript(name, WATCHER) for name in ("before", "after"))
+    workspace.load(before, "cc_steer", "bang", "clutch", after)
+    return start("--disengaged")
+
+
+def gated(workspace, name, then):
+    return f"{workspace.gate(name).arguments['command']}; {then}"
+
+
+def rest(pi, model, number):
+    request = model.request(number)
+    pi.see(f"reply {number}")
+    pi.see_idle()
+    return request
+
+
+def test_a_confined_job_stays_confined_and_shares_its_turn_with_the_users(pi, workspace, model):
+    model.script(Call("bash", command=gated(workspace, "gate", "touch written")))
+    pi.submit("task")
+    pi.see("gate is waiting")
+    pi.press("note\r", CTRL_B)
+    assert rest(pi, model, 2).texts()[-1].endswith(f"note\n</user-message>\n\n{REMINDER}")
+    pi.submit(f"!{gated(workspace, 'gate', 'exit 4')}")
+    pi.see("Running...")
+    pi.press(CTRL_B)
+    pi.see("2 jobs run")
+    workspace.open_gate()
+    request = rest(pi, model, 3)
+    assert [request.count(text) for text in (ENDED, "exit code is 1", NUDGE)] == [1, 1, 1]
+    assert "exited with code 4" in request.texts()[-1] and request.texts()[-1].endswith(REMINDER)
+    assert not (workspace.project / "written").exists()
+    assert workspace.ask(pi) is model.requests[3]
+
+
+def test_the_users_job_follows_bangs_rules(pi, workspace, model):
+    pi.command("/bang failures")
+    for name, then in ("quiet", "exit 1 # quiet"), ("fine", "true"), ("loud", "exit 2"):
+        pi.submit(f"!{gated(workspace, name, then)}")
+        pi.see(f"{name} is waiting")
+        pi.press(CTRL_B)
+        pi.see("1 job runs")
+        assert not model.requests
+        workspace.open_gate(name)
+        pi.see_no("1 job runs")
+    request = rest(pi, model, 1)
+    assert [request.count(text) for text in (" is waiting", NUDGE, ENDED)] == [3, 1, 0]
+
+
+def test_all_lines_keep_their_order_and_make_no_extra_turn(pi, workspace, model):
+    model.script(workspace.gate())
+    pi.submit("task")
+    pi.see("gate is waiting")
+    pi.press("!echo di''ff\rlook at that\r")
+    for line in "!echo la''ter", "explain it", "/clutch engage", "now do it":
+        pi.paste(line)
+        pi.press(Keys.ALT_ENTER)
+    pi.see("(later) now do it")
+    pi.see_no("Running...")
+    workspace.open_gate()
+    output, message = model.request(2).texts()[-2:]
+    assert "\ndiff\n" in output and "look at that" in message
+    output, message = model.request(3).texts()[-2:]
+    assert "\nlater\n" in output and message == f"explain it\n\n{REMINDER}"
+    assert model.request(4).texts()[-1] == f"now do it\n\n{REMINDER}"  # As it was typed.
+    assert rest(pi, model, 4).count(NUDGE) == 0
+
+    pi.press(f"!{gated(workspace, 'last', 'true')}\rand this\r")
+    pi.see("↳ and this")
+    workspace.open_gate("last")
+    assert rest(pi, model, 5).texts()[-1] == f"and this\n\n{RELEASE}"
+    assert workspace.ask(pi).count(NUDGE) == 0
+
+
+@pytest.mark.parametrize("by", ["model", "user"])
+def test_a_job_that_prints_200_mb_leaves_memory_flat(workspace, model, start, by):
+    """What pi frees late depends on the speed of the output, so the first part is not counted."""
+    workspace.load("cc_steer", "bang")
+    line = "x" * 999
+    parts = [gated(workspace, f"g{n}", f"yes {line} | head -c {n}000000") for n in (70, 130)]
+    command = "; ".join([*parts, gated(workspace, "last", "true")])
+    model.script(*[Call("bash", command=command)] * (by == "model"))
+    pi = start()
+    pi.command("task" if by == "model" else f"!{command}")
+    pi.see("g70 is waiting")
+    pi.press(CTRL_B)
+    pi.see("1 job runs")
+    (file,) = (workspace.root / "tmp").glob("pi-job-*")
+    own = psutil.Process(pi.process.pid)
+    tree = [own, *(child for child in own.children() if child.name() != "bash")]
+    sizes = []
+    for name, total in ("g70", 70e6), ("g130", 200e6):
+        workspace.open_gate(name)
+        pi.until(lambda total=total: file.stat().st_size > total, timeout=60)
+        sizes.append([process.memory_info().rss for process in tree])
+    growth = [after - before for before, after in zip(*sizes, strict=True)]
+    assert growth[0] < 40e6 and max(growth[1:]) < 1e6
