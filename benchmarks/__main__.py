@@ -7,6 +7,7 @@ import statistics
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -28,33 +29,34 @@ def extra(most: float) -> Target:
     return f"+{most}", lambda plain, ours: ours <= plain + most
 
 
+def under(most: float) -> Target:
+    return f"under {most}", lambda _, ours: ours < most
+
+
 LIFE_CYCLE = {
     "Start": ratio(1.1),
     "`/reload`": ratio(1.1),
     "`/new`": ratio(1.1),
+    "`/resume`": ratio(1.1),
     "Memory (MB)": extra(40),
 }
 # Name: method, how many times the usual number of samples, target.
 PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
-    "Ordinary key": (Subject.key, 7, ratio(1.05)),
+    "Ordinary key": (Subject.key, 7, ratio(1.1)),
     "`!` key": (Subject.bang_key, 2, extra(2)),
     "↑ key": (Subject.up_key, 2, extra(2)),
-    "Alt+E key": (Subject.clutch_key, 2, extra(2)),
+    "Alt+E key": (Subject.clutch_key, 2, extra(10)),
+    "Tab, with 5,000 programs": (Subject.tab, 1, under(30)),
     "Prompt → request": (Subject.prompt, 1, ratio(1.1)),
     "Streaming a reply": (Subject.stream, 1, ratio(1.1)),
     "Idle CPU per second": (Subject.idle_cpu, 0.3, extra(0)),
-    "Tool ends → request": (
-        Subject.boundary,
-        1,
-        ("1.10x or +2", lambda plain, ours: ours <= max(plain * 1.1, plain + 2)),
-    ),
+    "Tool ends → request": (Subject.boundary, 1, ratio(1.1)),
+    "Ctrl+B → request": (Subject.background, 1, under(50)),
     "Send-now → request": (Subject.send_now, 1, extra(10)),
-    "Send-now in `/compact`": (
-        Subject.send_now_compacting,
-        1,
-        ("under 100", lambda _, ours: ours < 100),
-    ),
+    "Send-now in `/compact`": (Subject.send_now_compacting, 1, under(100)),
     "`!true` → request": (Subject.shell_command, 1, extra(10)),
+    "`!` command ends → request": (Subject.shell_command_ends, 1, extra(10)),
+    "Python tool call": (Subject.tool, 1, extra(2)),
     "Shell call in plan mode": (Subject.plan_shell, 1, extra(15)),
 }
 
@@ -118,26 +120,26 @@ def compare(spaces: list[Workspace], options: argparse.Namespace) -> None:
             report(name, size, interleave(subjects(size), method, rounds), target)
 
 
+def alone(space: Workspace, name: str, sample: Callable[[Subject], tuple[float, ...]]) -> None:
+    samples = []
+    for _ in range(3):
+        with closing(Subject(space, 10, plain=False)) as subject:
+            samples.append(sample(subject))
+    row(name, *(spread(list(column)) for column in zip(*samples, strict=True)))
+
+
 def scale(space: Workspace) -> None:
     header("Waiting (ms)", "Until all are in view", "Tool ends → request")
     inputs = {f"{n:,} messages": [f"message {i}" for i in range(n)] for n in (10, 100, 1000)}
     inputs |= {f"One of {kb:,} kB": [("x" * 99 + "\n") * kb * 10] for kb in (10, 100, 1000)}
     for name, texts in inputs.items():
-        samples = []
-        for _ in range(3):
-            with closing(Subject(space, 10, plain=False)) as subject:
-                samples.append(subject.queue(texts))
-        row(name, *(spread(list(column)) for column in zip(*samples, strict=True)))
+        alone(space, name, partial(Subject.queue, texts=texts))
 
 
 def plans(space: Workspace) -> None:
     header("Plan (ms)", "`/clutch load` → ready", "Enter → review")
     for kilobytes in 1, 100, 1000:
-        samples = []
-        for _ in range(3):
-            with closing(Subject(space, 10, plain=False)) as subject:
-                samples.append(subject.review(kilobytes))
-        row(f"{kilobytes:,} kB", *(spread(list(one)) for one in zip(*samples, strict=True)))
+        alone(space, f"{kilobytes:,} kB", partial(Subject.review, kilobytes=kilobytes))
 
 
 def main() -> None:

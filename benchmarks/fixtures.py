@@ -1,4 +1,4 @@
-"""Long sessions, and a tap on the bridge. The tests use them too."""
+"""Long sessions, a full shell, a tool, and a tap on the bridge. The tests use them too."""
 
 import json
 import shlex
@@ -8,9 +8,44 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from pi_extkit.testing import Call, Pi, Workspace
+import bang
+from pi_extkit import Session, ShellCommand
+from pi_extkit.pi import registration
+from pi_extkit.testing import Call, FakeHost, Pi, Workspace
 
 Json = dict[str, Any]
+PYTHON_TOOL = """def setup(api):
+    @api.tool
+    def add(a: int, b: int) -> str:
+        return str(a + b)
+"""
+JAVASCRIPT_TOOL = """const number = { type: "integer" };
+pi.registerTool({ name: "add", label: "add", description: "add",
+  parameters: { type: "object", properties: { a: number, b: number }, required: ["a", "b"] },
+  execute: async (_, { a, b }) => ({ content: [{ type: "text", text: String(a + b) }] }) });"""
+
+
+def add_tool(workspace: Workspace, *, python: bool) -> str:
+    """Return an extension that gives the model the tool `add`."""
+    if not python:
+        return str(workspace.javascript("add", JAVASCRIPT_TOOL))
+    (file := workspace.root / "add.py").write_text(PYTHON_TOOL)
+    registration.write(registration.Source.of(str(file)), workspace.root / "add")
+    return str(workspace.root / "add")
+
+
+def fill_shell(workspace: Workspace) -> None:
+    """Make 5,000 programs, a full history and ten files, all of which begin with `p`."""
+    (programs := workspace.root / "programs").mkdir(exist_ok=True)
+    workspace.env["PATH"] += f":{programs}"
+    data = workspace.agent / "extkit" / "data" / "bang"
+    host = FakeHost(bang.setup, session=Session(cwd=workspace.project, data_folder=data))
+    for number in range(5000):
+        (programs / f"p{number}").touch(0o755)
+    for number in range(1000):
+        host.emit(ShellCommand(command=f"pytest -x tests/test_{number}.py -k 'one and not other'"))
+    for number in range(10):
+        (workspace.project / f"p{number}.txt").touch()
 
 
 def write_session(workspace: Workspace, messages: int) -> Path:

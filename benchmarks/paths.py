@@ -12,7 +12,7 @@ from itertools import count
 
 import psutil
 
-from benchmarks.fixtures import write_session
+from benchmarks.fixtures import add_tool, fill_shell, write_session
 from pi_extkit.testing import Call, Keys, Pi, Reply, Workspace
 
 # The least that plain pi needs for "abort, then prompt", on F7.
@@ -50,6 +50,8 @@ class Subject:
         self.workspace, self.model, self.plain = workspace, workspace.model, plain
         self.messages = messages
         self.serial = count()
+        self.more_arguments: list[str] = []
+        self.env = workspace.env.copy()
         self.fifo = workspace.root / "tmp" / "fifo"
         if not self.fifo.exists():
             os.mkfifo(self.fifo)
@@ -60,7 +62,7 @@ class Subject:
     @cached_property
     def pi(self) -> Pi:
         probe = str(self.workspace.javascript("abort-and-prompt", ABORT_AND_PROMPT))
-        pi = self.workspace.start(*self.arguments(), "--extension", probe)
+        pi = self.workspace.start(*self.arguments(), "--extension", probe, *self.more_arguments)
         until_shown(pi, "¤", "¤")
         pi.press(Keys.BACKSPACE)
         time.sleep(1)
@@ -72,6 +74,7 @@ class Subject:
         for session in self.workspace.root.glob("*.jsonl"):
             session.unlink()
         self.model.requests.clear()
+        self.workspace.env = self.env
 
     def rest(self) -> None:
         """Let pi finish drawing, as it does while a user reads."""
@@ -109,7 +112,8 @@ class Subject:
 
     def life_cycle(self) -> dict[str, float]:
         space = self.workspace
-        pi = Pi([space.program, *self.arguments()], cwd=space.project, env=space.env)
+        command = [space.program, "--session-dir", str(space.root), *self.arguments()]
+        pi = Pi(command, cwd=space.project, env=space.env)
         arrival(pi, "\x1b]0;", 0)
         pi.press("¤")
         times = {"Start": (arrival(pi, "¤", 0) - pi.started) * 1000}
@@ -117,11 +121,16 @@ class Subject:
         tree = [own := psutil.Process(pi.process.pid), *own.children()]
         times["Memory (MB)"] = sum(process.memory_info().rss for process in tree) / 1e6
         pi.press(Keys.BACKSPACE)
-        for command, marker in ("/reload", "Reloaded key"), ("/new", "New session"):
-            pi.paste(command)
+        for line, marker in ("/reload", "Reloaded key"), ("/new", "New session"):
+            pi.paste(line)
             time.sleep(0.5)
-            times[f"`{command}`"] = until_shown(pi, Keys.ENTER, marker)
+            times[f"`{line}`"] = until_shown(pi, Keys.ENTER, marker)
+        pi.command("/resume")
+        pi.see("Step 0000", PATIENCE)
+        time.sleep(0.3)
+        times["`/resume`"] = until_shown(pi, Keys.ENTER, "Resumed session")
         pi.close()
+        self.close()
         return times
 
     def key(self, keys: str = "¤", marker: str = "¤", undo: str = Keys.CTRL_U) -> float:
@@ -143,6 +152,13 @@ class Subject:
             self.enter_tool()
         return self.key() if self.plain else self.key(Keys.UP, self.hold())
 
+    def tab(self) -> float:
+        if "pi" not in vars(self):
+            fill_shell(self.workspace)
+        self.pi.press("! p")
+        self.rest()
+        return self.key(Keys.TAB, "(1/", Keys.ESCAPE + Keys.CTRL_U)
+
     def prompt(self) -> float:
         self.pi.press("hello")
         return self.until_request(lambda: self.pi.press(Keys.ENTER))
@@ -162,6 +178,15 @@ class Subject:
         self.enter_tool()
         self.hold()
         return self.leave_tool()
+
+    def background(self) -> float:
+        if self.plain:
+            return self.boundary()
+        self.enter_tool()
+        self.hold()
+        elapsed = self.until_request(lambda: self.pi.press("\x02"))
+        self.leave_tool()
+        return elapsed
 
     def send_now(self) -> float:
         self.enter_tool()
@@ -185,12 +210,26 @@ class Subject:
         self.pi.press("!true")
         return self.until_request(lambda: self.pi.press(Keys.ENTER))
 
+    def shell_command_ends(self) -> float:
+        if self.plain:
+            return self.prompt()
+        until_shown(self.pi, f"!read go < {self.fifo}\r", "Running")
+        return self.leave_tool()
+
+    def tool(self) -> float:
+        if "pi" not in vars(self):
+            self.more_arguments = ["--extension", add_tool(self.workspace, python=not self.plain)]
+        return self.call(Call("add", a=1, b=2))
+
+    def call(self, call: Call) -> float:
+        reply = Reply(calls=[call], hold="start")
+        self.until_request(lambda: self.pi.submit("task"), reply)
+        return self.until_request(reply.release)
+
     def plan_shell(self) -> float:
         if not self.plain and not self.model.requests:
             until_shown(self.pi, Keys.ALT_E, "┤   ├")
-        reply = Reply(calls=[Call("bash", command="true")], hold="start")
-        self.until_request(lambda: self.pi.submit("task"), reply)
-        return self.until_request(reply.release)
+        return self.call(Call("bash", command="true"))
 
     def idle_cpu(self) -> float:
         """Return the milliseconds of processor time that pi and its children use in a second."""

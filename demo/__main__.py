@@ -56,6 +56,16 @@ def play(space: Workspace, picture_file: Path | None) -> None:
     show("cc-steer: send now", pi, space, 2, " Interrupted" in pi.lines)
 
     pi.see_idle()
+    pi.submit("And again.")
+    pi.until(lambda: "test 1 passed" in pi.screen.partition("And again.")[2])
+    pi.press("\x02")
+    pi.see("I am free")
+    show("cc-steer: Ctrl+B", pi, space, 1, "1 job runs in the background" in pi.screen)
+    hurry.touch()
+    pi.see("background tests have ended")
+    show("cc-steer: the job ends", pi, space, 1, model.requests[-1].count("exit code is 0") == 1)
+
+    pi.see_idle()
     pi.submit("!ls")
     pi.see("I saw your command")
     show("bang: the model reacts to !ls", pi, space, 2, model.requests[-1].count("README.md") == 1)

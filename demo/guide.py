@@ -8,7 +8,8 @@ TRY_STEERING = """I am a scripted model, and I will run the tests for 20 seconds
 
 - Type a message and press **Enter**. It waits above the editor until the tests end.
 - **↑** takes it back, and **Alt+Enter** keeps one for after the task.
-- **Alt+S** (or **Ctrl+Enter**) interrupts me and sends it now."""
+- **Alt+S** (or **Ctrl+Enter**) interrupts me and sends it now.
+- **Ctrl+B** lets the tests go on in the background."""
 TRY_BANG = "Next, try bang: type `!ls` and press Enter."
 TRY_CLUTCH = "Next, try clutch: press **Alt+E** (or type `/clutch`), and ask me for any change."
 TRY_AGAIN = "Send any message to start again, or `/quit` to leave."
@@ -30,6 +31,10 @@ def improvise(request: Request) -> Reply:
         redirect = Call("bash", command="echo 'Hello!' > hello.txt")
         return Reply("This is plan mode. I will try to write all the same.", [WRITE, redirect])
     last = texts[-1]
+    if "to the background" in last and roles[-1] == "tool":
+        return Reply("The tests go on, and I am free. `/jobs` shows them.")
+    if last.startswith("Your background command"):
+        return Reply(f"I was told that the background tests have ended.\n\n{TRY_BANG}")
     if roles[-1] == "tool":
         wrote = "hello.txt" in last
         return Reply(
