@@ -63,7 +63,3 @@ def main() -> None:
         record(log, "pi-extkit", "the worker", error)
         os._exit(1)
     os._exit(0)  # pi has gone. No thread of an extension's may keep us.
-
-
-if __name__ == "__main__":
-    main()

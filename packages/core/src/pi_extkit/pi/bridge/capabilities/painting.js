@@ -3,6 +3,7 @@
 /** @import { Screen } from "../pi/screen.js" */
 /** @import { Badge, Row } from "../rpc/protocol.js" */
 /** @import { Listener } from "../rpc/worker.js" */
+import { setImmediate } from "node:timers/promises";
 import { overlay } from "../logic/border.js";
 import { inert } from "../logic/text.js";
 import { within } from "../logic/time.js";
@@ -10,6 +11,7 @@ import { keysOf } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
 const PAUSE_MS = 10;
+const PAUSED_CALLS = 12;
 const SWITCH_MS = 100;
 /** Ends the pause that the last session began as it ended. @type {(() => void) | undefined} */
 let switched;
@@ -54,7 +56,7 @@ export class Painter {
   constructor(needs) {
     this.#needs = needs;
     const { editor, screen, safely } = needs;
-    if (switched) setImmediate(switched);
+    if (switched) setImmediate().then(switched);
     const { promise, resolve } = Promise.withResolvers();
     /** Resolves once the session's editor has been drawn. */
     this.shown = promise;
@@ -102,9 +104,14 @@ export class Painter {
     if (!screen.interactive || this.#answers.push(answer) > 1) return;
     const resume = screen.skipFrames();
     const answered = async () => {
-      for (const next of this.#answers) await next; // Also those that are asked for meanwhile.
+      // Also those that are asked for meanwhile. pi's own work in between is not Python's delay.
+      for (let index = 0; index < Math.min(this.#answers.length, PAUSED_CALLS); index++) {
+        const done = this.#answers[index].then(() => true);
+        await within(PAUSE_MS, done);
+        if (!(await Promise.race([done, setImmediate(false)]))) break;
+      }
     };
-    within(PAUSE_MS, answered()).then(() => {
+    answered().finally(() => {
       this.#answers = [];
       resume();
     });

@@ -139,7 +139,7 @@ export class Session {
 
   /** @type {AgentSession["recordBashResult"]} */
   recordShell(...args) {
-    this.#session.recordBashResult(...args);
+    this.#appending(() => this.#session.recordBashResult(...args));
   }
 
   /**
@@ -149,8 +149,30 @@ export class Session {
   flushShell() {
     const session = Object(this.#session);
     if (!session.hasPendingBashMessages || !session._flushPendingBashMessages) return false;
-    session._flushPendingBashMessages();
+    this.#appending(() => session._flushPendingBashMessages());
     return true;
+  }
+
+  /**
+   * After a `!` result pi builds its whole context again, ahead of the request that waits for it.
+   * Add the result as it adds any other message. Without the method, pi does as it likes.
+   * @param {() => void} record
+   */
+  #appending(record) {
+    const { sessionManager, agent: loop } = this.#session;
+    /** @type {Message[]} */
+    const added = [];
+    const undo = [
+      wrap(sessionManager, "appendMessage", (append, one) => (added.push(one), append(one))),
+      wrap(this.#session, "_refreshFinalizedContext", () => {
+        loop.state.messages = [...loop.state.messages, ...added.splice(0)];
+      }),
+    ];
+    try {
+      record();
+    } finally {
+      for (const restore of undo) restore();
+    }
   }
 
   /**
@@ -167,7 +189,7 @@ export class Session {
       return around((operations, wanted) => {
         const ours = { ...options, operations };
         const restore = wrap(session, "recordBashResult", (record, ...args) =>
-          args[2] !== ours || wanted() ? record(...args) : undefined,
+          args[2] !== ours || wanted() ? this.#appending(() => record(...args)) : undefined,
         );
         return execute(command, show, ours).finally(restore);
       }, given);

@@ -2,7 +2,7 @@
 /** @import { Protocol, ToBridge, ToWorker } from "./protocol.js" */
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { parse } from "node:path";
+import { join, parse } from "node:path";
 
 /** @type {Protocol} */
 export const PROTOCOL = 3;
@@ -28,11 +28,11 @@ export class PythonProcess {
   #child;
 
   /** @param {Registration} registration @param {string} log */
-  constructor({ python, userBase, logPrints }, log) {
+  constructor({ python, bridge, userBase, logPrints }, log) {
     // -E does not cover every variable that moves Python's import path.
     const kept = Object.entries(process.env).filter(([name]) => !/^(PYTHON|__PYVENV)/.test(name));
     const env = { ...Object.fromEntries(kept), PYDANTIC_DISABLE_PLUGINS: "__all__" };
-    const options = ["-E", "-P", "-X", "utf8", "-m", "pi_extkit.pi.worker"];
+    const options = ["-E", "-P", "-X", "utf8", join(bridge, "../boot.py"), "pi_extkit.pi.worker"];
     const child = spawn(python, [...options, log, logPrints ? log : "", String(PROTOCOL)], {
       cwd: parse(python).root,
       env: userBase ? { ...env, PYTHONUSERBASE: userBase } : env,
