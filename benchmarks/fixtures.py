@@ -1,6 +1,7 @@
 """Long sessions, a full shell, a tool, and a tap on the bridge. The tests use them too."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -139,7 +140,8 @@ class Tap:
         ]
         asked = {m["id"] for m, _ in lines if m["type"] == "question" and m["call"] in wanted}
         numbers = {"call": wanted, "result": wanted, "question": asked, "answer": asked}
-        size = sum(len(line) for m, line in lines if m.get("id") in numbers.get(m["type"], ()))
+        ours = b"".join(line for m, line in lines if m.get("id") in numbers.get(m["type"], ()))
+        size = len(re.sub(rb"(?<=:\d{10})\.\d+", b"", ours))  # A time's digits vary in number.
         return [call["call"]["name"] for call in calls], size
 
     def _lines(self, file: Path) -> list[bytes]:

@@ -26,6 +26,16 @@ def test_typing_streaming_and_repainting_send_nothing(model, tap, flags, events)
     assert [call["call"]["name"] for call in tap.calls(pi)] == events
 
 
+def test_only_tab_asks_for_completions(tap):
+    pi = tap.start()
+    pi.press("!sha", Keys.TAB)
+    pi.see("sha1sum")
+    pi.press("5", Keys.DOWN, "1")
+    pi.see_no("sha1sum")
+    pi.press(Keys.ESCAPE, Keys.CTRL_U, "text", Keys.TAB, Keys.CTRL_U)
+    assert [call["call"].get("name", "key") for call in tap.calls(pi)] == ["key", "completing"]
+
+
 def test_tools_send_nothing_while_engaged(model, tap):
     pi = tap.start()
     model.script(Call("bash", command="true"), Call("write", path="a", content="b"), "the end")

@@ -8,6 +8,10 @@ from pi_extkit.testing import Keys, Reply
 COMMANDS = """pi.registerCommand("pick", { handler: async (_, { ui }) => {
   ui.notify(`chose ${await ui.select("Pick one", ["this"])}`);
 } });
+pi.registerCommand("slow", { handler: (_, { ui }) => new Promise((resolve) => {
+  ui.notify("slow has begun");
+  ui.onTerminalInput((key) => key === "\\x1b[17~" ? (resolve(), { consume: true }) : undefined);
+}) });
 pi.registerCommand("broken", { handler: () => { throw new Error("it broke"); } });"""
 
 
@@ -55,6 +59,17 @@ def test_commands_and_shell_lines_run_in_their_turn_and_leave_the_draft(working,
     assert not any(word in one.raw for one in model.requests for word in (b"sec''", b"/name"))
     pi.see("• later")
     assert pi.draft.startswith("[paste #1")
+
+
+def test_nothing_overtakes_the_list_while_its_command_runs(working, workspace, model):
+    workspace.load(workspace.javascript("commands", COMMANDS))
+    pi = working()
+    later(pi, "/slow", "one")
+    workspace.open_gate()
+    pi.see("slow has begun")
+    later(pi, "two")
+    pi.press("\x1b[17~")
+    assert model.request(4).texts("user") == ["the task", "one", "two"]
 
 
 def test_a_failure_pauses_the_rest(working, workspace, model):

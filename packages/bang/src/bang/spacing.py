@@ -1,7 +1,6 @@
 """The prefix as people type it: `!` becomes `! `, and a full-width one counts too."""
 
 import re
-from collections.abc import Iterator
 
 from pi_extkit import Action, Binding, Editor, EditorWrapper, Host
 
@@ -21,13 +20,14 @@ WIDE = ("！", "!！", "! ！")
 class Prefix(EditorWrapper):
     def __init__(self, *, auto_space: bool) -> None:
         self._auto_space = auto_space
-
-    def bindings(self) -> Iterator[Binding]:
-        for action in Action.EDITED, Action.SUBMIT, Action.FOLLOW_UP:
-            yield Binding(action, self.narrow, beginning=WIDE)
-        if self._auto_space:
+        actions = Action.EDITED, Action.SUBMIT, Action.FOLLOW_UP
+        self._bindings = [Binding(action, self.narrow, beginning=WIDE) for action in actions]
+        if auto_space:
             afters = tuple(sorted({after for *_, after in FIXES}))
-            yield Binding(Action.EDITED, self.fix, text=afters)
+            self._bindings.append(Binding(Action.EDITED, self.fix, text=afters))
+
+    def bindings(self) -> list[Binding]:
+        return self._bindings
 
     def narrow(self, editor: Editor, host: Host) -> bool:
         """The key goes on, so that pasted text is submitted as it now reads."""

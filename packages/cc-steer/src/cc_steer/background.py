@@ -22,20 +22,22 @@ SHOW, STOP = "Show output", "Stop"
 
 class Background(EditorWrapper):
     def __init__(self, keys: Sequence[str], limit: int) -> None:
-        self._keys = tuple(keys)
         self._limit = limit
         self._running = 0
+        self._keys = [
+            Binding(key, self.on_key, in_shell=True, in_autocomplete=True) for key in keys
+        ]
+        hints = [Hint(tuple(keys), "run in the background")] if keys else []
+        self._hint = Row("", (*hints, Hint((), "/background")), True, shell_seconds=HINT_SECONDS)
 
-    def bindings(self) -> Iterator[Binding]:
-        for key in self._keys:
-            yield Binding(key, self.on_key, in_shell=True, in_autocomplete=True)
+    def bindings(self) -> list[Binding]:
+        return self._keys
 
     def rows(self) -> Iterator[Row]:
         if self._running:
             jobs = "1 job runs" if self._running == 1 else f"{self._running} jobs run"
             yield Row(f"{jobs} in the background", (Hint((), "/jobs"),), dim=True)
-        hints = [Hint(self._keys, "run in the background")] if self._keys else []
-        yield Row(hints=(*hints, Hint((), "/background")), dim=True, shell_seconds=HINT_SECONDS)
+        yield self._hint
 
     def on_key(self, _: Editor, host: Host) -> bool:
         self._detach(host)

@@ -36,19 +36,25 @@ class Steering(EditorWrapper):
         self.queue_keys = queue_keys
         self.waiting = Waiting()
         self.keeper = Keeper()
+        # The host asks for these after every message, so they are made once.
+        self._always = [
+            Binding(key, self.send_now, busy=busy, in_shell=not busy)
+            for key in send_now_keys
+            for busy in (True, False)
+        ]
+        self._escape = Binding(Action.INTERRUPT, self.send_now, busy=True)
+        self._up = [Binding(key, self.take_back) for key in (Action.LEAVE_TOP, Action.DEQUEUE)]
+        self._queue = [Binding(key, self.open_queue) for key in queue_keys]
 
     def bindings(self) -> Iterator[Binding]:
         waiting = self.waiting
-        for key in self.send_now_keys:
-            yield Binding(key, self.send_now, busy=True)
-            yield Binding(key, self.send_now, busy=False, in_shell=True)
+        yield from self._always
         if waiting.any_due():
-            yield Binding(Action.INTERRUPT, self.send_now, busy=True)
+            yield self._escape
         if waiting.any_editable():
-            yield Binding(Action.LEAVE_TOP, self.take_back)
-            yield Binding(Action.DEQUEUE, self.take_back)
-        for key in self.queue_keys if waiting.messages else ():
-            yield Binding(key, self.open_queue)
+            yield from self._up
+        if waiting.messages:
+            yield from self._queue
         if waiting.recalled:
             yield Binding(Action.SUBMIT, self.put_back)
             yield Binding(Action.FOLLOW_UP, self.put_back)

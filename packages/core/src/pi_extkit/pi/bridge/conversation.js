@@ -62,7 +62,7 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
   /** @type {UserShell<Job>} */
   const shell = new UserShell({
     ...{ session, mode, roster, jobs, holdKeys, safely },
-    onTerminal: (python, shellPath) => onTerminal(screen, python, shellPath),
+    onTerminal: (python, shellPath) => onTerminal({ screen, untilPause }, python, shellPath),
     check: safely(() => activity.check()),
   });
   const userShell = () => jobs.awaitUser();
@@ -74,7 +74,7 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
   /** @type {Intake} */
   const intake = new Intake({
     ...{ pi, session, editor, roster, interactive, busy, handBack, holdsText, holdKeys, userShell },
-    canRun: !!mode,
+    lines: mode && lines,
   });
   /** @type {Delivery} */
   const delivery = new Delivery({

@@ -22,7 +22,7 @@ const LEAVE_MS = 2000;
  * @property {boolean} interactive
  * @property {() => boolean} busy
  * @property {() => number | null} userShell The job that is the user's running command.
- * @property {boolean} canRun Whether a command that an extension takes could be run later.
+ * @property {{running: boolean} | undefined} lines None if no command could be run later.
  * @property {(text: string, why: string) => void} handBack
  * @property {() => boolean} holdsText Whether an extension has text that it has not sent.
  * @property {(promise: Promise<unknown>, changesScreen?: boolean) => void} holdKeys
@@ -80,14 +80,14 @@ export class Intake {
    * @param {() => unknown} act
    */
   submit(submitted, act) {
-    const { pi, session, editor, roster, busy, userShell, canRun, holdKeys } = this.#needs;
+    const { pi, session, editor, roster, busy, userShell, lines, holdKeys } = this.#needs;
     const later = submitted === undefined;
     const text = (submitted ?? editor.text).trim();
     const kind = text && kindOf(pi, text);
     const { labels } = this;
     const isPrompt = kind === "message" || kind === "template";
     const wanted =
-      (isPrompt || (!!kind && later && canRun)) && roster.wanting(eventFor(kind)).length > 0;
+      (isPrompt || (!!kind && later && !!lines)) && roster.wanting(eventFor(kind)).length > 0;
     const leaveToPi = () => {
       this.#lastSubmitted = text;
       if (isPrompt) this.#typed.add(text, labels, busy());
@@ -102,7 +102,7 @@ export class Intake {
     };
     // Only a streaming pi raises `input` at once. At other busy times it has private queues.
     const raisesInput = isPrompt && session.streaming && !session.compacting;
-    if (!wanted || raisesInput || !(busy() || userShell())) return leaveToPi();
+    if (!wanted || raisesInput || !(busy() || userShell() || lines?.running)) return leaveToPi();
     if (later) editor.text = "";
     const offered = this.#offer(text, later, labels).then((taken) => {
       if (taken) return editor.addToHistory(text);

@@ -161,11 +161,12 @@ export class Jobs {
       return await work(job);
     } finally {
       timers.forEach(clearTimeout);
-      if (job.state === "foreground") {
+      const { safely, expectRest, refresh } = (current ?? this).#needs;
+      if (job.state === "foreground" || !job.started) {
         table.delete(job.id);
         job.output.discard();
+        if (job.state !== "foreground") current?.announceSoon();
       }
-      const { safely, expectRest, refresh } = (current ?? this).#needs;
       if (job.awaited) safely(expectRest)();
       if (timers.length) refresh();
     }

@@ -39,6 +39,10 @@ export class Lines {
     this.#needs = needs;
   }
 
+  get running() {
+    return !!this.#current;
+  }
+
   /** @param {Promise<unknown>} ended */
   commandBegan(ended) {
     this.#command = ended;

@@ -10,14 +10,16 @@ const RELAY = fileURLToPath(new URL("../../terminal", import.meta.url));
 
 /**
  * Nothing where there are no pseudo-terminals.
- * @param {Pick<Screen, "stepAside">} screen @param {string} python @param {string} [shellPath]
+ * @param {{screen: Pick<Screen, "stepAside">, untilPause(signal: AbortSignal): Promise<void>}} needs
+ * @param {string} python @param {string} [shellPath]
  * @returns {BashOperations | undefined}
  */
-export function onTerminal(screen, python, shellPath) {
+export function onTerminal({ screen, untilPause }, python, shellPath) {
   if (process.platform === "win32") return;
   return {
     async exec(command, cwd, { onData, signal }) {
       const { shell, args } = agent.getShellConfig(shellPath);
+      if (signal) await untilPause(signal); // A line that had waited must not take the draft's keys.
       const ignore = () => {}; // Until the relay has the terminal, Ctrl+C would end pi.
       process.on("SIGINT", ignore);
       const comeBack = screen.stepAside();

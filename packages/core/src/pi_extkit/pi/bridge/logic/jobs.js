@@ -22,6 +22,8 @@ export class Run {
   ending;
   /** @type {"user" | "limit" | undefined} */
   stoppedBy;
+  /** Its work is ours to race. Another extension may run the user's command all by itself. */
+  started = false;
   #controller = new AbortController();
   /** @type {PromiseWithResolvers<string>} */
   #detached = Promise.withResolvers();
@@ -37,6 +39,7 @@ export class Run {
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
     try {
+      this.started = true;
       const work = start(this.#controller.signal);
       await Promise.race([work.catch(() => {}), this.#detached.promise]);
       if (this.state === "foreground") return { value: await work };
