@@ -1,5 +1,6 @@
 """No way to change something works in plan mode, under any of the kernel's layers."""
 
+import os
 import shlex
 import socket
 import subprocess
@@ -193,6 +194,10 @@ def test_the_same_holds_with_an_older_landlock_or_none(workspace, repository, ou
 
     assert [one for one in [*WRITES, *outside.attempts] if run(one).returncode == 0] == []
     assert [(done := run(one)).stdout + done.stderr for one in ALLOWED] == ["ok\n"] * len(ALLOWED)
+    with ExitStack() as stack:
+        _, terminal = (stack.enter_context(open(end, "rb")) for end in os.openpty())
+        reached = run(f"echo x > {os.ttyname(terminal.fileno())}").returncode == 0
+    assert not (reached and layers.namespaces)
     assert snapshot(repository) == before
     outside.assert_untouched()
 

@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from clutch.sandbox.policy import Policy
 
+HERE, RECURSIVE, READ_ONLY, PRIVATE = -100, 0x8000, 0x1, 0x40000
+
 
 def enter_namespaces(policy: "Policy") -> None:
     mounts, ipc, users, network = 0x20000, 0x8000000, 0x10000000, 0x40000000
@@ -26,14 +28,21 @@ def enter_namespaces(policy: "Policy") -> None:
         handle = call("socket", 2, 2, 0)
         call("ioctl", handle, set_flags, pack("16sH22x", b"lo", up))
         posix.close(handle)
+    set_everywhere(0, PRIVATE)
     if not policy["write"]:
         make_read_only(policy)
+    # The command may make terminals of its own, and has no business with the user's.
+    attempt("mount", b"devpts", b"/dev/pts", b"devpts", 0, b"newinstance,ptmxmode=0666")
+
+
+def set_everywhere(attributes: int, propagation: int) -> None:
+    mount_setattr, change = 442, pack("4Q", attributes, 0, propagation, 0)
+    call("syscall", mount_setattr, HERE, b"/", RECURSIVE, change, len(change))
 
 
 def make_read_only(policy: "Policy") -> None:
-    open_tree, move_mount, mount_setattr = 428, 429, 442
-    here, recursive, clone, nofollow, from_descriptor = -100, 0x8000, 0x1, 0x100, 0x4
-    read_only, private = 0x1, 0x40000
+    open_tree, move_mount = 428, 429
+    clone, nofollow, from_descriptor = 0x1, 0x100, 0x4
 
     def copy(paths: list[str]) -> list[tuple[int, bytes]]:
         """Take each path's mounts as they are now. One that has gone needs nothing."""
@@ -41,7 +50,7 @@ def make_read_only(policy: "Policy") -> None:
         for path in [one.encode(errors="surrogateescape") for one in paths]:
             try:  # noqa: SIM105
                 copies.append(
-                    (call("syscall", open_tree, here, path, clone | recursive | nofollow), path)
+                    (call("syscall", open_tree, HERE, path, clone | RECURSIVE | nofollow), path)
                 )
             except FileNotFoundError:
                 pass
@@ -49,16 +58,11 @@ def make_read_only(policy: "Policy") -> None:
 
     def attach(copies: list[tuple[int, bytes]]) -> None:
         for tree, path in copies:
-            call("syscall", move_mount, tree, b"", here, path, from_descriptor)
+            call("syscall", move_mount, tree, b"", HERE, path, from_descriptor)
             posix.close(tree)
 
-    def set_everywhere(attributes: int, propagation: int) -> None:
-        change = pack("4Q", attributes, 0, propagation, 0)
-        call("syscall", mount_setattr, here, b"/", recursive, change, len(change))
-
-    set_everywhere(0, private)
     shared, own = copy(policy["shared"]), copy(policy["writable"])
-    set_everywhere(read_only, 0)
+    set_everywhere(READ_ONLY, 0)
     kept = copy(policy["kept"])
     attach([*shared, *kept, *own])
     posix.chdir(posix.getcwd())  # It may lie under one of the new mounts.
