@@ -11,7 +11,7 @@ from functools import partial
 
 import psutil
 
-from clutch.wording import REMINDER
+from clutch.wording import RELEASE, REMINDER
 from pi_extkit.testing import Call, Keys, Reply
 
 ACTIONS = int(os.environ.get("SOAK_ACTIONS", "160"))
@@ -33,7 +33,8 @@ pi.registerCommand("heap", { handler: async (round, ctx) => {
 
 
 def planning(request):
-    return request.texts("user")[-1].endswith(REMINDER)
+    tagged = [text for text in request.texts("user") if text.endswith((REMINDER, RELEASE))]
+    return bool(tagged) and tagged[-1].endswith(REMINDER)
 
 
 def named(name, act, key):
@@ -167,9 +168,13 @@ class Soak:
             self.held.pop().release()
 
     def shell(self):
-        self.pi.press(Keys.ENTER, "!true", Keys.ENTER)
+        self.pi.press(Keys.ENTER, "!sleep 0.02", Keys.ENTER)
+        self.user.choice([self.background, self.pi.sync, lambda: self.message(Keys.ENTER)])()
         self.pi.sync()
         self.pi.see_no("Running...")
+
+    def background(self):
+        self.pi.press("\x02\x05")  # With no command it moves the cursor, which Ctrl+E takes back.
 
     def kill(self):
         (worker,) = self.pi.until(lambda: self.workers(self.pi))
@@ -188,6 +193,7 @@ class Soak:
             self.toggle: 6,
             self.advance: 25,
             self.shell: 5,
+            self.background: 4,
             self.hold_key: 3,
             self.complete: 3,
             self.open_queue: 2,
