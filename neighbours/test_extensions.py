@@ -72,6 +72,20 @@ def test_steering_a_command_and_a_plan(workspace, model, beside, name):
     pi.see("saw it")
     assert model.requests[-1].count("The user ran a shell command") == 1
 
+    script.write_text(workspace.gate("job").arguments["command"])
+    model.script(wait, "left running", "heard of it")
+    pi.submit("build")
+    pi.see("run in the background")
+    pi.press("\x02")
+    pi.see("left running")
+    workspace.open_gate("job")
+    pi.see("heard of it")
+    assert model.requests[-1].count("Its exit code is 0") == 1
+
+    pi.press("!sha256s", Keys.TAB)
+    pi.see("sha256sum")
+    pi.press(Keys.CTRL_U)
+
     calls = [Call("write", path="made", content=""), Call("read", path="a.txt")]
     model.script(Reply(calls=[*calls, Call("bash", command="echo x > made")]), "the plan")
     pi.press(Keys.ALT_E, "plan it\r")

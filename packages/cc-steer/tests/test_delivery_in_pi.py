@@ -236,6 +236,23 @@ def test_a_batch_that_pi_hands_back_from_its_own_queue_is_not_doubled(
     assert model.requests[-1].count("mine") == 0
 
 
+def test_a_batch_that_pi_has_taken_up_is_not_also_handed_back(working, workspace, model):
+    slow = """pi.on("turn_start", ({ turnIndex }, { ui }) => turnIndex && new Promise((resolve) => {
+      ui.notify("turning");
+      ui.onTerminalInput((key) => void (key === "x" && resolve()));
+    }));"""
+    workspace.load(workspace.javascript("slow", slow))
+    pi = working()
+    pi.submit("mine")
+    pi.see("↳ mine")
+    workspace.open_gate()
+    pi.see("turning")
+    pi.press(Keys.ALT_UP, "x")
+    assert model.request(2).texts()[-1] == framed("mine")
+    pi.see("reply 2")
+    pi.see_draft("x")
+
+
 def test_a_batch_that_another_extension_swallows_is_kept(working, workspace, model):
     swallow = 'pi.on("input", (e) => e.source === "extension" ? { action: "handled" } : undefined);'
     workspace.load(workspace.javascript("swallow", swallow))

@@ -50,6 +50,16 @@ export class Session {
     this.#ctx = ctx;
     this.#safely = safely;
     byManager.set(ctx.sessionManager, this);
+    // pi lists a message as queued until it arrives, and so would hand back one that its loop has
+    // already taken. Without the loop's own queue, it does.
+    const undo = wrap(session, "clearQueue", (clear) => {
+      /** @type {Message[] | undefined} */
+      const queued = Object(session.agent).steeringQueue?.messages;
+      const count = queued?.filter(({ role }) => role === "user").length ?? Infinity;
+      const { steering, ...rest } = clear();
+      return { ...rest, steering: count ? steering.slice(-count) : [] };
+    });
+    this.#undo.push(undo);
   }
 
   /** The current run's. */
