@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from pi_extkit import events, signatures
 from pi_extkit.editor import Badge, Binding, Editor, EditorWrapper, Row
-from pi_extkit.extension import Api, Hook, Setup
+from pi_extkit.extension import Api, Setup
+from pi_extkit.hooks import Hook
 from pi_extkit.host import Host
 from pi_extkit.lane import Lane
 from pi_extkit.tools import ToolResult
@@ -37,9 +38,6 @@ class Running:
         self.hooks: dict[str, Hook[Any, Any]] = vars(self.api.on)
         self._names = {hook.event: name for name, hook in self.hooks.items()}
 
-    def hook(self, event: events.Value) -> Hook[Any, Any]:
-        return self.hooks[self._names[type(event)]]
-
     def start(self, event: events.SessionStart) -> None:
         """Report what is wrong with the settings and entries, then begin the session.
 
@@ -50,12 +48,14 @@ class Running:
             self._host.notify(f"{self.api.name}: {'; '.join(filter(None, problems))}.", "warning")
         self.emit(event)
 
-    def emit(self, event: events.Value) -> events.Value | None:
+    def emit(self, event: events.Value) -> events.Answer | None:
         """Run the handlers up to the first answer. A tool call that one fails on is blocked."""
-        name = self._names[type(event)]
+        name = self._names.get(type(event))
+        if name is None:  # `setup` has not named its hook.
+            return None
         hook = self.hooks[name]
         for wanted, handler in hook.handlers:
-            answer: events.Value | None
+            answer: events.Answer | None
             try:
                 answer = self._invoke(handler, event, self._host) if wanted() else None
                 if answer is not None and not isinstance(answer, hook.answers):

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from pydantic import BaseModel, StrictInt
 
 from pi_extkit.host import Host, PastReply
+
+if TYPE_CHECKING:
+    from pi_extkit.events.session import Point
 
 
 class Entry(BaseModel):
@@ -44,8 +47,8 @@ class Entries(Generic[EntryT]):
         """Make `entry` the state."""
         self._host.append_entry(self.kind, entry)
 
-    def at(self, reply: PastReply) -> EntryT:
-        """Return the state at the time of `reply`, which was fetched with this kind."""
+    def at(self, reply: "PastReply | Point") -> EntryT:
+        """Return the state at `reply`, which was fetched with this kind, or at a point."""
         end = reply.before[self.kind]
         return next((entry for _, entry in self._valid(end)), self.default)
 

@@ -3,84 +3,20 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, overload
-
-from typing_extensions import TypeVar
+from pathlib import PurePath
+from typing import Any, Literal, TypeVar, get_args, overload
 
 from pi_extkit import events, signatures
 from pi_extkit.editor import EditorWrapper
 from pi_extkit.entries import Entries, EntryT
+from pi_extkit.hooks import Hook, Hooks
 from pi_extkit.host import Host
 from pi_extkit.settings import Configured, SettingsT
 from pi_extkit.tools import Tool
 
-EventT = TypeVar("EventT", bound=events.Value)
-AnswerT = TypeVar("AnswerT", default=None)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., object])
-Handler = Callable[[EventT, Host], AnswerT | Awaitable[AnswerT]]
 CommandHandler = Callable[[str, Host], Awaitable[None] | None]
-
-
-class Hook(Generic[EventT, AnswerT]):
-    """The handlers of one event. Use it as a decorator."""
-
-    def __init__(
-        self, event: type[EventT], *answers: type[events.Value], decision: bool = False
-    ) -> None:
-        self.event = event
-        self.answers = answers
-        self.decision = decision
-        self.handlers: list[tuple[Callable[[], object], Handler[EventT, AnswerT]]] = []
-
-    def __call__(self, handler: Handler[EventT, AnswerT]) -> None:
-        self.when(lambda: True)(handler)
-
-    def when(self, wanted: Callable[[], object]) -> Callable[[Handler[EventT, AnswerT]], None]:
-        """Handle the event only while `wanted()` is true. At other times it costs nothing."""
-        signatures.check(wanted, "a condition", plain=True)
-
-        def register(handler: Handler[EventT, AnswerT]) -> None:
-            role = f"a handler of {self.event.__name__}"
-            signatures.check(handler, role, event=self.event, host=Host)
-            self.handlers.append((wanted, handler))
-
-        return register
-
-
-class Hooks:
-    """Every event that an extension can handle."""
-
-    def __init__(self) -> None:
-        self.session_start = Hook(events.SessionStart)
-        self.session_end = Hook(events.SessionEnd, decision=True)
-        self.branch_change = Hook(events.BranchChange)
-        self.agent_start = Hook(events.AgentStart)
-        self.boundary = Hook(events.Boundary, decision=True)
-        self.user_message = Hook(events.UserMessage, decision=True)
-        self.labelled_message = Hook(events.LabelledMessage, decision=True)
-        self.idle = Hook(events.Idle)
-        self.receipt = Hook(events.Receipt)
-        self.shell_command = Hook[events.ShellCommand, events.OnTerminal | None](
-            events.ShellCommand, events.OnTerminal, decision=True
-        )
-        self.shell_failed = Hook(events.ShellFailed)
-        self.shell_finished = Hook(events.ShellFinished)
-        self.jobs_changed = Hook(events.JobsChanged)
-        self.completing = Hook[events.Completing, events.Completions | None](
-            events.Completing, events.Completions, decision=True
-        )
-        self.user_command = Hook[events.UserCommand, events.Taken | None](
-            events.UserCommand, events.Taken, decision=True
-        )
-        self.user_input = Hook[events.UserInput, events.Taken | None](
-            events.UserInput, events.Taken, decision=True
-        )
-        self.tool_call = Hook[
-            events.ToolCall, events.Block | events.Rewrite | events.Intercept | None
-        ](events.ToolCall, events.Block, events.Rewrite, events.Intercept, decision=True)
-        self.tool_run = Hook[events.ToolRun, events.Block | events.Rewrite | None](
-            events.ToolRun, events.Block, events.Rewrite, decision=True
-        )
+Resource = Literal["skills", "templates", "themes"]
 
 
 @dataclass(frozen=True)
@@ -138,6 +74,8 @@ class Api:
         self.nudges: list[str] = []
         self.tags: list[str] = []
         self.completed: list[str] = []
+        self.channels: list[str] = []
+        self.resources: dict[Resource, list[str]] = {}
         self.stores: dict[str, Entries[Any]] = {}
         self.guards: list[Guard] = []
         self.wrappers: list[EditorWrapper] = []
@@ -223,6 +161,17 @@ class Api:
         """Return the hook for Tab in a draft that has one of these beginnings."""
         self.completed += beginnings
         return self.on.completing
+
+    def subscribe(self, *channels: str) -> "Hook[events.session.Broadcast]":
+        """Return the hook for what extensions publish. It hears all of this one's channels."""
+        self.channels += channels
+        return self.on.broadcast
+
+    def provide(self, kind: Resource, *paths: str | PurePath) -> None:
+        """Give the host files or folders to load. Paths are relative to the extension's folder."""
+        if kind not in get_args(Resource):
+            raise ValueError(f"{self.name}: {kind!r} is none of {', '.join(get_args(Resource))}")
+        self.resources.setdefault(kind, []).extend(PurePath(path).as_posix() for path in paths)
 
     def reserve_tag(self, opening: str) -> None:
         """Escape `<opening` in all that the model reads but notes, so that none can be forged."""

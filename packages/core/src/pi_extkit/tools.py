@@ -19,16 +19,23 @@ RESULT_LIMIT = 200_000
 
 
 class ToolResult(Value):
+    """What the model gets of a tool. Return one to fail without raising, or to end the run."""
+
     text: str
     is_error: bool = False
+    final: bool = False
+    """The model is not asked again, if every other call of its reply says so too."""
 
     @classmethod
     def of(cls, value: object, *, is_error: bool = False) -> "ToolResult":
         """Text stays text, and anything else becomes JSON."""
+        final = False
+        if isinstance(value, ToolResult):
+            is_error, final, value = value.is_error, value.final, value.text
         text = value if isinstance(value, str) else "" if value is None else encode(value).decode()
         if (more := len(text) - RESULT_LIMIT) > 0:
             text = f"{text[:RESULT_LIMIT]}\n[Cut here: {more:,} more characters]"
-        return cls(text=text, is_error=is_error)
+        return cls(text=text, is_error=is_error, final=final)
 
 
 class _Untitled(GenerateJsonSchema):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pi_extkit import backend, jobs
+from pi_extkit.backend.conversation import IsBusy
 from pi_extkit.dispatch import Report
 from pi_extkit.jobs import Job, Stage
 from pi_extkit.lane import Lane
@@ -60,7 +61,7 @@ class PiBackend:
 
     def query(self, query: protocol.Query) -> Any:
         call = _open_call()
-        if isinstance(query, backend.IsBusy) and call and not call.task and call.busy is not None:
+        if isinstance(query, IsBusy) and call and not call.task and call.busy is not None:
             return call.busy
         return self._wire.ask(self._name, call.id if call else None, query)
 

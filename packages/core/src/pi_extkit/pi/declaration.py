@@ -10,7 +10,8 @@ from pydantic import ConfigDict, Field
 
 from pi_extkit.dispatch import Running
 from pi_extkit.events import Value
-from pi_extkit.extension import Setup, Switch
+from pi_extkit.extension import Resource, Setup, Switch
+from pi_extkit.hooks import Hooks
 from pi_extkit.host import Host
 from pi_extkit.lane import Lane
 from pi_extkit.pi.protocol import Trigger, View
@@ -62,6 +63,10 @@ class Declaration(_Declared):
     nudges: list[str]
     tags: list[str] = Field(default_factory=list)
     completed: list[str] = Field(default_factory=list)
+    events: list[str] = Field(default_factory=list)
+    """Those that it handles, of the events that the bridge watches for only on demand."""
+    channels: list[str] = Field(default_factory=list)
+    resources: dict[Resource, list[str]] = Field(default_factory=dict)
     checks_tools: bool = False
     guards: list[DeclaredGuard]
     view: View
@@ -117,6 +122,7 @@ def declare(name: str, target: str) -> Declaration:
     running = Running(name, load_setup(target), host, None, Lane(_raise), _raise)
     api, view = running.api, Viewer(running).changed()
     assert view
+    rare = running.hooks.keys() - vars(Hooks())
     return Declaration(
         protocol=FORMAT,
         name=name,
@@ -142,6 +148,9 @@ def declare(name: str, target: str) -> Declaration:
         nudges=api.nudges,
         tags=api.tags,
         completed=api.completed,
+        events=[name for name, hook in running.hooks.items() if hook.handlers and name in rare],
+        channels=api.channels,
+        resources=api.resources,
         checks_tools=bool(api.on.tool_call.handlers),
         guards=[
             DeclaredGuard(

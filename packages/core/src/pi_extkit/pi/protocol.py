@@ -8,7 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from pi_extkit import backend
+from pi_extkit.backend import Dialog
+from pi_extkit.backend import Effect as Effect
+from pi_extkit.backend import Query as Query
 from pi_extkit.editor import Badge, Row
 from pi_extkit.events import Answer as EventAnswer
 from pi_extkit.events import Kind, SessionStart, Value
@@ -39,7 +41,7 @@ class Trigger(Value):
     in_shell: bool = False
 
 
-class View(Value):
+class View(Effect):
     """The state that the bridge applies by itself."""
 
     op: Literal["view"] = "view"
@@ -51,19 +53,17 @@ class View(Value):
     """The flags of the guards that are armed."""
 
 
-class ChangeDraft(Value):
+class ChangeDraft(Effect):
     op: Literal["draft"] = "draft"
     text: str | None
     history: list[str]
 
 
-class Draft(Value):
+class Draft(Query):
     answer: ClassVar[object] = str | None
     op: Literal["draft"] = "draft"
 
 
-Effect = backend.Effect | View | ChangeDraft
-Query = backend.Query | Draft
 # These were validated as they were made. Doing so again in each envelope costs time and memory.
 _Valid = GetPydanticSchema(lambda *_: core_schema.any_schema())
 
@@ -195,7 +195,7 @@ class Question(Value):
     id: int
     extension: str
     call: int | None
-    question: Annotated[Query | backend.Dialog, _Valid]
+    question: Annotated[Query | Dialog, _Valid]
 
 
 class Result(Value):

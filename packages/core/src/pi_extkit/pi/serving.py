@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import assert_never
 
-from pi_extkit import backend, events
+from pi_extkit import events
+from pi_extkit.backend.screen import Notify
 from pi_extkit.dispatch import Running, describe
 from pi_extkit.editor import Editor
 from pi_extkit.host import Level
@@ -74,9 +75,9 @@ class Served:
         if running and isinstance(request, protocol.Branch):
             call.task = not running.api.on.branch_change.decision
         if running and isinstance(request, protocol.Event):
-            hook = running.hooks[request.name]
-            call.task = not hook.decision
-            return bool(hook.handlers)
+            hook = running.hooks.get(request.name)
+            call.task = not (hook and hook.decision)
+            return bool(hook and hook.handlers)
         return True
 
     def _serve(self, call: OpenCall) -> None:
@@ -173,4 +174,4 @@ class Served:
     def _notify_once(self, key: str, text: str, level: Level) -> None:
         if key not in self._reported and not self._host.ended:
             self._reported.add(key)
-            self._backend.apply(backend.Notify(text=text, level=level))
+            self._backend.apply(Notify(text=text, level=level))

@@ -25,6 +25,7 @@ import { findSession, Session } from "./pi/session.js";
 import { Tools } from "./pi/tools.js";
 import { route } from "./routes.js";
 import { Roster } from "./rpc/roster.js";
+import { watchDeclared } from "./watching.js";
 
 /** The format of the declarations that this bridge reads. */
 const DECLARATION = 1;
@@ -59,6 +60,7 @@ export function compose(pi, ctx, reason) {
       apply: (...args) => routes?.apply(...args),
       lookUp: (...args) => routes?.lookUp(...args),
       show: ({ name }, ...args) => dialogs.ask(name, ...args),
+      perform: (...args) => routes?.perform(...args),
       calling: (answered) => painter.pauseFor(answered),
       lost: (peer, call) => guards.lost(peer, call),
       restarted: (...args) => lifecycle.restarted(...args),
@@ -92,6 +94,12 @@ export function compose(pi, ctx, reason) {
     questionOpen: () => dialogs.hasFocus,
   });
   const holdKeys = channel.hold.bind(channel);
+  if (session)
+    watchDeclared({
+      ...{ pi, manager, session, roster, safely, returnText },
+      ending: () => ending,
+      warn: safely((text) => notices.notify(text, "warning")),
+    });
   const conversation =
     session &&
     composeConversation({
@@ -103,7 +111,18 @@ export function compose(pi, ctx, reason) {
   const routes =
     session &&
     conversation &&
-    route({ ...conversation, pi, session, drafts, lifecycle, notices, refresh });
+    route({
+      ...conversation,
+      pi,
+      ctx,
+      session,
+      drafts,
+      guards,
+      lifecycle,
+      notices,
+      refresh,
+      stats: () => found.getSessionStats(),
+    });
   const keys = new Keys({
     ...{ pi, editor, roster, safely, channel },
     busy: () => !!conversation?.activity.busy,
@@ -142,7 +161,10 @@ export function compose(pi, ctx, reason) {
   /** @param {Peer[]} peers @param {string} cause */
   function stop(peers, cause) {
     lifecycle.stop(peers, cause);
-    for (const { name } of peers) conversation?.notes.silenceClosing(name);
+    for (const { name } of peers) {
+      conversation?.notes.silenceClosing(name);
+      if (!ending) routes?.clearDisplay(name);
+    }
     refresh();
   }
 
@@ -232,6 +254,7 @@ export function compose(pi, ctx, reason) {
     command(peer, name, line, command) {
       const needs = {
         holdKeys,
+        handBack,
         began: (/** @type {Promise<unknown>} */ ended) => conversation?.lines.commandBegan(ended),
         turnEnded: () =>
           Promise.all([conversation?.delivery.finished, conversation?.intake.finished]),

@@ -3,12 +3,16 @@
 /** @import { Peer } from "./rpc/peer.js" */
 /** @import { Registration } from "./rpc/process.js" */
 /** @import { Declaration } from "./rpc/protocol.js" */
+import { dirname, resolve } from "node:path";
 import { runTool } from "./capabilities/tools.js";
 import { compose } from "./compose.js";
 import { setOff } from "./logic/blocks.js";
 import { inert } from "./logic/text.js";
 import { provide, tui } from "./pi/modules.js";
+import { rare } from "./rare.js";
+import { CARD_ENTRY } from "./routes.js";
 import { PROTOCOL } from "./rpc/process.js";
+import { announceEvents } from "./watching.js";
 
 /** @typedef {ReturnType<typeof compose>} Bridge */
 
@@ -83,11 +87,29 @@ export function load(pi, modules, registration, declaration) {
   for (const [kind, text] of Object.entries(declaration.lines)) {
     pi.registerEntryRenderer(kind, (_entry, _options, theme) => dimLine(text, theme));
   }
+  pi.registerEntryRenderer(CARD_ENTRY, ({ data }, { expanded }, theme) =>
+    rare("display").drawCard(Object(data).card, expanded, theme),
+  );
   for (const kind of declaration.nudges) {
-    pi.registerMessageRenderer(kind, ({ details }, _options, theme) =>
-      dimLine(String(Object(details).label ?? kind), theme),
-    );
+    pi.registerMessageRenderer(kind, ({ details }, { expanded }, theme) => {
+      const label = Object(details).label ?? kind;
+      return label.lines
+        ? rare("display").drawCard(label, expanded, theme)
+        : dimLine(String(label), theme);
+    });
   }
+  const { target, resources = {} } = declaration;
+  if (Object.keys(resources).length) {
+    const folder = dirname(target.endsWith(".py") ? target : registration.declaration);
+    const paths = (/** @type {string} */ kind) =>
+      resources[kind]?.map((path) => resolve(folder, path));
+    pi.on("resources_discover", () => ({
+      skillPaths: paths("skills"),
+      promptPaths: paths("templates"),
+      themePaths: paths("themes"),
+    }));
+  }
+  announceEvents(pi, declaration);
 
   pi.on("session_start", (event, ctx) => {
     let bridge = bridges.get(ctx.sessionManager);

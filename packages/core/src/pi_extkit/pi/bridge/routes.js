@@ -1,15 +1,22 @@
-// Which capability deals with each of Python's effects and queries. `tsc` keeps both tables whole.
-/** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
+// Which capability deals with each of Python's effects, queries and errands. `tsc` keeps the tables
+// whole.
+/** @import { ExtensionAPI, ExtensionContext, SessionStats } from "@earendil-works/pi-coding-agent" */
+/** @import { Compactor } from "./capabilities/compaction.js" */
+/** @import { Display } from "./capabilities/display.js" */
 /** @import { Drafts } from "./capabilities/drafts.js" */
+/** @import { Guards } from "./capabilities/guard.js" */
 /** @import { Lifecycle } from "./capabilities/lifecycle.js" */
 /** @import { Notices } from "./capabilities/notices.js" */
 /** @import { composeConversation } from "./conversation.js" */
 /** @import { Session } from "./pi/session.js" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
-/** @import { Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
+/** @import { AskModel, Effect, Execute, Query, QueryAnswers } from "./rpc/protocol.js" */
 import { setTimeout } from "node:timers/promises";
+import { inert } from "./logic/text.js";
 import { plainKindOf } from "./pi/commands.js";
+import { rare } from "./rare.js";
 
+export const CARD_ENTRY = "extkit-card";
 /** A decision that switches the model must still end in time. */
 const MODEL_MS = 2000;
 
@@ -20,13 +27,23 @@ const MODEL_MS = 2000;
 
 /**
  * @param {ReturnType<typeof composeConversation> & {
- *   pi: ExtensionAPI, session: Session,
- *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, refresh(): void,
+ *   pi: ExtensionAPI, ctx: ExtensionContext, session: Session, stats(): SessionStats,
+ *   drafts: Drafts, guards: Guards, lifecycle: Lifecycle, notices: Notices, refresh(): void,
  * }} parts
  */
-export function route({ pi, session, drafts, lifecycle, notices, refresh, ...conversation }) {
+export function route({ pi, ctx, session, drafts, guards, lifecycle, notices, ...parts }) {
+  const { stats, refresh, ...conversation } = parts;
   const { activity, delivery, history, intake, interruption, jobs, lines, notes, shell } =
     conversation;
+  /** @type {{display?: Display, compactor?: Compactor}} */
+  const made = {};
+  const display = () => (made.display ??= new (rare("display").Display)(ctx));
+  const compactor = () =>
+    (made.compactor ??= new (rare("compaction").Compactor)({
+      ...{ ctx, session, safely: notices.safely },
+      working: () => activity.working,
+      afterSends: (act) => delivery.afterSends(act),
+    }));
   /** @type {Effects} */
   const effects = {
     send: (message, peer) => delivery.send(peer, message),
@@ -52,6 +69,16 @@ export function route({ pi, session, drafts, lifecycle, notices, refresh, ...con
     },
     entry: ({ kind, data }) => pi.appendEntry(kind, data),
     remember: (memory, peer) => lifecycle.remember(peer, memory),
+    show: (show, { name }) => display().show(name, show),
+    card: ({ card }) => pi.appendEntry(CARD_ENTRY, { version: 1, card }),
+    title: (title) => display().setTitle(title),
+    working: (working, { name }) => display().setWorking(name, working),
+    thinking_label: (label) => display().setThinkingLabel(label),
+    alert: (alert) => display().alert(alert),
+    set_name: ({ name }) => pi.setSessionName(inert(name)),
+    compact: (compact) => compactor().request(compact),
+    publish: ({ channel, data }) => pi.events.emit(channel, data),
+    quit: () => ctx.shutdown(),
     view(view, peer) {
       peer.view = view;
       peer.ready = true;
@@ -70,6 +97,20 @@ export function route({ pi, session, drafts, lifecycle, notices, refresh, ...con
     expand: async ({ text }) => (await session.expand(text)) ?? text,
     jobs: () => jobs.list(),
     job_output: (query) => jobs.output(query),
+    output: (_, { output }) => output ?? null,
+    transcript: (_, { messages }) => rare("facts").transcript(messages ?? session.context),
+    usage: () => rare("facts").usage(stats()),
+    system_prompt: () => ctx.getSystemPrompt(),
+    tools: () => pi.getActiveTools(),
+    commands: () => rare("facts").commands(pi),
+    name: () => pi.getSessionName() ?? null,
+    bookmarks: () => rare("facts").bookmarks(ctx.sessionManager),
+    set_bookmark({ id, label }) {
+      const known = !!ctx.sessionManager.getEntry(id);
+      if (known) pi.setLabel(id, label ? inert(label) : undefined);
+      return known;
+    },
+    theme: (theme) => display().setTheme(theme),
     model: () => session.model,
     set_model: ({ model }) =>
       Promise.race([
@@ -82,5 +123,18 @@ export function route({ pi, session, drafts, lifecycle, notices, refresh, ...con
     apply: (peer, effect, scope) => effects[effect.op](/** @type {never} */ (effect), peer, scope),
     /** @param {Query} query @param {Scope} scope */
     lookUp: (query, scope) => queries[query.op](/** @type {never} */ (query), scope),
+    /** @param {Peer} peer @param {Execute | AskModel} errand @param {AbortSignal} signal @param {Scope} scope */
+    perform({ name }, errand, signal, { invited, mayWrite }) {
+      if (errand.op === "ask_model")
+        return rare("consulting").askModel({ pi, ctx }, name, errand, signal);
+      const { execute, notRun } = rare("programs");
+      const guard = !errand.read_only && !invited && !mayWrite && guards.armedBy;
+      if (!guard) return execute(errand, signal);
+      const problem = `${guard.name} allows only programs that read`;
+      notices.complain([{ name }], `${errand.command[0]} was not run: ${problem}.`, "warning");
+      return notRun(problem);
+    },
+    /** @param {string} name An extension that has stopped. */
+    clearDisplay: (name) => made.display?.clear(name),
   };
 }

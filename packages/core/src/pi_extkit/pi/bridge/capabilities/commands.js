@@ -8,11 +8,13 @@ import { Session } from "../pi/session.js";
  * @property {(promise: Promise<unknown>) => void} holdKeys
  * @property {() => Promise<unknown>} turnEnded That of the last turn that we started.
  * @property {(text: string) => void} complain
+ * @property {(text: string, why: string) => void} handBack
  * @property {(ended: Promise<unknown>) => void} began
  */
 
 /** @param {Needs} needs @param {Peer} peer @param {string} name @param {string} line @param {ExtensionCommandContext} ctx */
-export async function runCommand({ holdKeys, turnEnded, complain, began }, peer, name, line, ctx) {
+export async function runCommand(needs, peer, name, line, ctx) {
+  const { holdKeys, turnEnded, complain, handBack, began } = needs;
   const { mode, hasUI } = ctx;
   /** @type {Promise<unknown> | undefined} */
   let moved;
@@ -22,6 +24,11 @@ export async function runCommand({ holdKeys, turnEnded, complain, began }, peer,
     newSession(prompt, entries) {
       moved ??= answer
         .then((done) => (done === undefined ? undefined : moveToNewSession(ctx, prompt, entries)))
+        .then(
+          (move) =>
+            move?.cancelled &&
+            handBack(prompt, `An extension kept /${name} from opening a session.`),
+        )
         .catch((error) => complain(`/${name} could not open a session (${error}).`));
       holdKeys(moved);
     },

@@ -4,7 +4,7 @@
 /** @import { KeyKind } from "../logic/typing.js" */
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Screen } from "../pi/screen.js" */
-/** @import { Dialog, DialogAnswers, Select } from "../rpc/protocol.js" */
+/** @import { DialogAnswers, Edit, Select } from "../rpc/protocol.js" */
 /** @import { Listener } from "../rpc/worker.js" */
 import { setTimeout } from "node:timers/promises";
 import { inert, inertLines } from "../logic/text.js";
@@ -13,8 +13,10 @@ import { isPaste, printed } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
 /**
+ * @typedef {Select | Edit} Dialog
+ *
  * @typedef {object} Needs
- * @property {Pick<ExtensionContext["ui"], "select" | "editor">} ui
+ * @property {Pick<ExtensionContext["ui"], "select" | "editor" | "input">} ui
  * @property {Pick<PromptEditor, "shown">} editor
  * @property {Pick<Screen, "focused" | "onInput">} screen
  * @property {Listener["safely"]} safely
@@ -88,8 +90,11 @@ export class Dialogs {
       if (dialog.op === "select" && !dialog.insist && typing) return null;
       await this.#pause(from, invited, signal);
       if (dialog.op === "edit") {
-        const text = await this.#track(ui.editor(inertLines(dialog.title), dialog.text));
-        // pi cannot close this dialog for us, and nobody else will take its text.
+        const title = inertLines(dialog.title);
+        const text = await this.#track(
+          dialog.one_line ? ui.input(title, inert(dialog.text)) : ui.editor(title, dialog.text),
+        );
+        // Closing this dialog would lose what was typed, and nobody else will take its text.
         if (signal.aborted && text) returnText(text);
         return text ?? null;
       }
@@ -120,14 +125,17 @@ export class Dialogs {
   }
 
   /** @param {Select} dialog @param {AbortSignal} signal @param {AbortController} aside */
-  async #select({ title, options }, signal, aside) {
+  async #select({ title, options, timeout }, signal, aside) {
     /** @type {Set<string>} */
     const labels = new Set(); // pi answers with the label, so equal ones are told apart.
     for (let label of options.map(inert)) {
       while (labels.has(label)) label += " ";
       labels.add(label);
     }
-    const shown = this.#needs.ui.select(inertLines(title), [...labels], { signal });
+    const shown = this.#needs.ui.select(inertLines(title), [...labels], {
+      signal,
+      timeout: timeout ? timeout * 1000 : undefined,
+    });
     const choice = await this.#track(shown, () => aside.abort());
     return choice === undefined ? null : [...labels].indexOf(choice);
   }

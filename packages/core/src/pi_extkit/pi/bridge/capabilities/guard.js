@@ -2,12 +2,13 @@
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Around, Call as ToolRequest, Tools } from "../pi/tools.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Call, Rewrite, ToolCall } from "../rpc/protocol.js" */
+/** @import { Call, EventAnswer, ToolCall } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 import { allowedWithout, asksFor, keyOfGuard } from "../logic/arming.js";
 import { CALL_TICKS } from "../logic/calls.js";
 import { withNotes } from "../logic/results.js";
 import { storedEntries } from "../pi/branch.js";
+import { describeCall } from "../pi/tools.js";
 import { event } from "../rpc/peer.js";
 
 /**
@@ -17,7 +18,17 @@ import { event } from "../rpc/peer.js";
  * @property {Pick<Roster, "peers" | "wake">} roster
  * @property {Tools | undefined} tools
  * @property {() => void} armed
+ *
+ * @typedef {object} Step One extension's answer to a call.
+ * @property {Peer} peer
+ * @property {EventAnswer | null | undefined} answer
+ * @property {number} saw How many rewrites had been made.
  */
+
+/** An extension with a guard has the last word, on the arguments that will really run. @param {Peer} peer */
+const isGuard = ({ declaration }) => declaration.guards.length > 0;
+/** @param {Peer} a @param {Peer} b */
+const guardsLast = (a, b) => Number(isGuard(a)) - Number(isGuard(b));
 
 export class Guards {
   /** @type {Record<string, unknown> | undefined} */
@@ -39,6 +50,11 @@ export class Guards {
     const stored = storedEntries(this.#needs.manager, declaration.entries);
     const listened = view.listen.includes("tool_call");
     return allowedWithout(declaration, { stored, flags, listened, ran: started });
+  }
+
+  /** An extension whose guard is armed, if there is one. */
+  get armedBy() {
+    return this.#needs.roster.peers.find((peer) => isGuard(peer) && this.allowed(peer));
   }
 
   /** The keys that ask for one of its guards. @param {Peer} peer */
@@ -67,19 +83,23 @@ export class Guards {
 
   /**
    * Run a call as the extensions want it, now that nobody else can change it.
-   * @param {(Peer | Rewrite)[]} steps @param {ToolCall} call
+   * @param {Step[]} steps @param {ToolCall} call
    * @param {Parameters<Around>[0]} run @param {Parameters<Around>[1]} execution
    */
   async #run(steps, call, run, { input, signal }) {
     const rewrites = [];
-    for (const step of steps) {
-      const verdict =
-        "arguments" in step
-          ? { answer: step }
-          : await step.ask(event("tool_run", call), { input, signal, patience: CALL_TICKS });
+    /** @param {Peer} peer @param {"tool_call" | "tool_run"} name */
+    const ask = async (peer, name) => {
+      const verdict = await peer.ask(event(name, call), { input, signal, patience: CALL_TICKS });
+      if (!verdict && !signal?.aborted)
+        throw new Error(`${peer.name} could not check this call in time.`);
+      return verdict?.answer;
+    };
+    for (let { peer, answer, saw } of steps.toSorted((a, b) => guardsLast(a.peer, b.peer))) {
+      if (isGuard(peer) && answer?.op !== "intercept" && rewrites.length > saw)
+        answer = await ask(peer, "tool_call");
+      if (answer?.op === "intercept") answer = await ask(peer, "tool_run");
       if (signal?.aborted) throw new Error("Operation aborted");
-      if (!verdict) throw new Error(`${Object(step).name} could not check this call in time.`);
-      const { answer } = verdict;
       if (answer?.op === "block") throw new Error(answer.reason);
       if (answer?.op !== "rewrite") continue;
       rewrites.push(answer);
@@ -98,17 +118,16 @@ export class Guards {
     if (this.#ended) return "The session has ended.";
     roster.wake();
     if (!roster.peers.some((peer) => peer.down || peer.wants("tool_call"))) return;
-    const tool = (tools ?? pi).getAllTools().find((one) => one.name === name);
-    const builtin = tool?.sourceInfo.source === "builtin";
-    const call = { id, name, builtin, read_only_hint: tool?.annotations?.readOnlyHint === true };
-    /** @type {(Peer | Rewrite)[]} */
+    const call = describeCall(tools ?? pi, id, name);
+    /** @type {Step[]} */
     const steps = [];
+    let [rewritten, saw] = [input, 0];
     // One that wants the call only after another's dialog still gets it.
-    const unasked = new Set(roster.peers);
+    const unasked = new Set(roster.peers.toSorted(guardsLast));
     for (let peer; (peer = [...unasked].find((one) => one.wants("tool_call")));) {
       unasked.delete(peer);
       const verdict = await peer.ask(event("tool_call", call), {
-        input,
+        input: isGuard(peer) ? rewritten : input,
         signal,
         patience: CALL_TICKS,
       });
@@ -116,15 +135,20 @@ export class Guards {
       if (!verdict && !peer.down) return `${peer.name} could not check this call in time.`;
       const answer = verdict?.answer;
       if (answer?.op === "block") return answer.reason;
-      if (answer) steps.push(answer.op === "rewrite" ? answer : peer);
+      steps.push({ peer, answer, saw });
+      if (answer?.op === "rewrite")
+        [rewritten, saw] = [{ ...rewritten, ...answer.arguments }, saw + 1];
     }
     for (const peer of roster.peers.filter(({ down }) => down)) {
       const allowed = this.allowed(peer);
-      if (!allowed || (builtin && allowed.includes(name))) continue;
+      if (!allowed || (call.builtin && allowed.includes(name))) continue;
       const rest = allowed.length ? "only tools that read" : "no tool";
       return `${peer.name} is on but cannot check this call, so ${rest} can run.`;
     }
-    if (steps.length && !tools?.intercept(id, (...args) => this.#run(steps, call, ...args)))
+    if (
+      steps.some(({ answer }) => answer) &&
+      !tools?.intercept(id, (...args) => this.#run(steps, call, ...args))
+    )
       return "This pi cannot run the call as an extension requires. Upgrade pi-extkit.";
   }
 }

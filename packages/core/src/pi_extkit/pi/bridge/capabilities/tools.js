@@ -10,10 +10,15 @@ const result = (text) => ({ content: [{ type: "text", text }], details: undefine
  * @param {AbortSignal | undefined} signal @param {AgentToolUpdateCallback<undefined>} [update]
  */
 export async function runTool(peer, name, input, signal, update) {
-  const scope = { signal, progress: (/** @type {string} */ text) => update?.(result(text)) };
+  const mayWrite = !peer.declaration.tools?.[name].read_only;
+  const scope = {
+    signal,
+    mayWrite,
+    progress: (/** @type {string} */ text) => update?.(result(text)),
+  };
   const call = /** @type {const} */ ({ op: "tool", name, arguments: input });
   const answer = signal?.aborted ? undefined : await peer.ask(call, scope);
-  if (answer && !answer.is_error) return result(answer.text);
+  if (answer && !answer.is_error) return { ...result(answer.text), terminate: answer.final };
   if (answer) throw new Error(answer.text);
   if (signal?.aborted) throw new Error("Operation aborted");
   if (peer.down) throw new Error(`${peer.name} has stopped: ${peer.down}.`);

@@ -17,6 +17,7 @@ export const BRIEF_TICKS = 4;
  * @property {number} ticks In this stage.
  * @property {boolean} task Python has said that it is one.
  * @property {boolean} acted Part of it may have taken effect.
+ * @property {boolean} [errand] What it is asking is a program or a model, not the user.
  * @property {number} [patience] Skip it if its extension stays busy for this many ticks.
  */
 
@@ -66,7 +67,8 @@ export function holdsPrompts(call) {
 }
 
 /** Whether the end of the session still waits for this call. @param {CallState} call */
-export const holdsEnd = (call) => isTimed(call) && call.op !== "tool";
+export const holdsEnd = (call) =>
+  (isTimed(call) || (call.stage === "asking" && !!call.errand)) && call.op !== "tool";
 
 /** Whether a new process may be given this call. Its start is made anew. @param {CallState} call */
 export const isRepeatable = ({ op, acted }) => op !== "start" && !acted;

@@ -8,6 +8,13 @@ import { canWrap, wrap } from "./patch.js";
  * @typedef {(run: (changes: Partial<Execution>) => Promise<any>, execution: Execution) => Promise<unknown>} Around
  */
 
+/** What pi knows of the tool of a call. @param {Pick<AgentSession, "getAllTools">} tools @param {string} id @param {string} name */
+export function describeCall(tools, id, name) {
+  const tool = tools.getAllTools().find((one) => one.name === name);
+  const builtin = tool?.sourceInfo.source === "builtin";
+  return { id, name, builtin, read_only_hint: tool?.annotations?.readOnlyHint === true };
+}
+
 export class Tools {
   /** What goes closest around a call that the model itself has made. @type {(call: Call) => Around | undefined} */
   innermost = () => undefined;

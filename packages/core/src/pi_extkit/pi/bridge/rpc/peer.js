@@ -8,8 +8,11 @@
  * @typedef {object} Scope
  * @property {number} [patience] In ticks. Without it, the call is never skipped.
  * @property {AbortSignal} [signal] Closes its dialog, and cancels a tool.
- * @property {boolean} [invited] The user's own command or key is behind it.
+ * @property {boolean} [invited] The user's own command, key or prompt is behind it.
  * @property {Record<string, unknown>} [input] The arguments of the tool call to decide.
+ * @property {string} [output] The text of the result to decide.
+ * @property {unknown[]} [messages] Those that are being compacted.
+ * @property {boolean} [mayWrite] It is a tool that guards have checked as one that may write.
  * @property {string} [draft]
  * @property {(text: string) => void} [redrafted]
  * @property {(text: string) => void} [progress]
@@ -47,6 +50,11 @@ export class Peer {
   wants(name) {
     if (this.down || this.worker.state === "new") return false;
     return this.view.listen.includes(name) || this.worker.hasOpen(this);
+  }
+
+  /** Whether it has a handler of this event, which is one that has to be declared. @param {keyof Events} name */
+  declares(name) {
+    return !!this.declaration.events?.includes(name);
   }
 
   /**

@@ -1,30 +1,41 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
 export type Protocol = 3;
-export type Effect = Send | Submit | Nudge | Tell | Run | ShareShell | Detach | ChangeJob | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft;
-export type Query = IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | KindOf | Expand | ShellJobs | JobOutput | Draft;
-export type Dialog = Select | Edit;
+export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | Interrupt | ChangeJob | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
+export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SetBookmark | SetModel | SystemPrompt | SetTheme | Tools | Transcript | GetUsage | WaitingLabels;
+export type Dialog = AskModel | Edit | Execute | Select;
+export type EventAnswer = Amend | Block | Completions | Instructions | Intercept | OnTerminal | Reword | Rewrite | Summary | Taken | Veto;
 export type ToBridge = Status | Effects | Question | Result;
 export type Call = Start | End | Branch | Event | Key | Command | RunTool;
 export type ToWorker = Request | Cancel | Answer;
 export interface Events {
-  session_start: SessionStart;
-  session_end: SessionEnd;
-  branch_change: BranchChange;
   agent_start: AgentStart;
   boundary: Boundary;
-  user_message: UserMessage;
-  labelled_message: LabelledMessage;
+  branch_change: BranchChange;
+  broadcast: Broadcast;
+  compacted: Compacted;
+  compacting: Compacting;
+  completing: Completing;
+  first_request: FirstRequest;
   idle: Idle;
+  jobs_changed: JobsChanged;
+  labelled_message: LabelledMessage;
+  leaving: Leaving;
+  model_change: ModelChange;
+  prompt: Prompt;
   receipt: Receipt;
+  session_end: SessionEnd;
+  session_start: SessionStart;
   shell_command: ShellCommand;
   shell_failed: ShellFailed;
   shell_finished: ShellFinished;
-  jobs_changed: JobsChanged;
-  completing: Completing;
+  tool_call: ToolCall;
+  tool_finished: ToolFinished;
+  tool_run: ToolRun;
+  turn_end: TurnEnd;
+  turn_start: TurnStart;
   user_command: UserCommand;
   user_input: UserInput;
-  tool_call: ToolCall;
-  tool_run: ToolRun;
+  user_message: UserMessage;
 }
 export interface CallAnswers {
   start: null;
@@ -36,22 +47,150 @@ export interface CallAnswers {
   tool: ToolResult;
 }
 export interface QueryAnswers {
+  bookmarks: Array<[string, string]>;
   busy: boolean;
+  commands: Array<CommandInfo>;
   delivered: Array<string>;
-  waiting_labels: Array<string>;
-  input: Record<string, unknown> | null;
-  replies: Array<PastReply>;
-  model: Model | null;
-  set_model: string | null;
-  kind: "message" | "template" | "command" | "shell";
-  expand: string;
-  jobs: Array<ShellJob>;
-  job_output: string;
   draft: string | null;
+  expand: string;
+  input: Record<string, unknown> | null;
+  job_output: string;
+  jobs: Array<ShellJob>;
+  kind: "message" | "template" | "command" | "shell";
+  model: Model | null;
+  name: string | null;
+  output: string | null;
+  replies: Array<PastReply>;
+  set_bookmark: boolean;
+  set_model: string | null;
+  system_prompt: string;
+  theme: string | null;
+  tools: Array<string>;
+  transcript: string;
+  usage: Usage;
+  waiting_labels: Array<string>;
 }
 export interface DialogAnswers {
-  select: number | null;
+  ask_model: ModelAnswer;
   edit: string | null;
+  execute: ProgramResult;
+  select: number | null;
+}
+export interface Alert {
+  op: "alert";
+  title: string;
+  text: string;
+}
+export interface Span {
+  text: string;
+  color: "accent" | "success" | "warning" | "error" | "muted" | "dim" | null;
+  bold: boolean;
+  right: boolean;
+}
+export interface Card {
+  lines: Array<Array<Span>>;
+  details: Array<Array<Span>>;
+}
+export interface ShowCard {
+  op: "card";
+  card: Card;
+}
+export interface Compact {
+  op: "compact";
+  instructions: string;
+}
+export interface AddContext {
+  op: "context";
+  kind: string;
+  text: string;
+}
+export interface Detach {
+  op: "detach";
+  id: number;
+  note: string;
+  limit: number;
+}
+export interface ChangeDraft {
+  op: "draft";
+  text: string | null;
+  history: Array<string>;
+}
+export interface AppendEntry {
+  op: "entry";
+  kind: string;
+  data: unknown;
+}
+export interface Interrupt {
+  op: "interrupt";
+  marker: string;
+}
+export interface ChangeJob {
+  op: "job";
+  id: number;
+  action: "stop" | "acknowledge";
+}
+export interface SetLabels {
+  op: "labels";
+  labels: Array<string>;
+}
+export interface NewSession {
+  op: "new_session";
+  prompt: string;
+  entries: Record<string, unknown>;
+}
+export interface SetNote {
+  op: "note";
+  text: string | null;
+  closing: string | null;
+}
+export interface Notify {
+  op: "notify";
+  text: string;
+  level: "info" | "warning" | "error";
+}
+export interface Nudge {
+  op: "nudge";
+  kind: string;
+  text: string;
+  label: string;
+}
+export interface Pin {
+  kind: string;
+  text: string;
+  quote: string | null;
+  with_notes: boolean;
+}
+export interface SetPins {
+  op: "pins";
+  pins: Array<Pin>;
+}
+export interface Progress {
+  op: "progress";
+  text: string;
+}
+export interface Publish {
+  op: "publish";
+  channel: string;
+  data: unknown;
+}
+export interface Quit {
+  op: "quit";
+}
+export interface Remember {
+  op: "remember";
+  state: unknown;
+  field: string | null;
+  unsent: string;
+  labels: Array<string>;
+}
+export interface ReturnText {
+  op: "return_text";
+  text: string;
+}
+export interface Run {
+  op: "run";
+  line: string;
+  id: string;
 }
 export interface Image {
   data: string;
@@ -69,100 +208,37 @@ export interface Send {
   frame: Frame | null;
   labels: Array<string>;
 }
-export interface Submit {
-  op: "submit";
-  text: string;
-}
-export interface Nudge {
-  op: "nudge";
-  kind: string;
-  text: string;
-  label: string;
-}
-export interface Tell {
-  op: "tell";
-  kind: string;
-  text: string;
-  label: string;
-  turn: boolean;
-}
-export interface Run {
-  op: "run";
-  line: string;
-  id: string;
+export interface SetName {
+  op: "set_name";
+  name: string;
 }
 export interface ShareShell {
   op: "share_shell";
   at_once: boolean;
 }
-export interface Detach {
-  op: "detach";
-  id: number;
-  note: string;
-  limit: number;
+export interface Show {
+  op: "show";
+  place: "status" | "above" | "below" | "header" | "footer";
+  lines: Array<Array<Span>>;
 }
-export interface ChangeJob {
-  op: "job";
-  id: number;
-  action: "stop" | "acknowledge";
-}
-export interface Interrupt {
-  op: "interrupt";
-  marker: string;
-}
-export interface AddContext {
-  op: "context";
-  kind: string;
+export interface Submit {
+  op: "submit";
   text: string;
 }
-export interface Pin {
+export interface Tell {
+  op: "tell";
   kind: string;
   text: string;
-  quote: string | null;
-  with_notes: boolean;
+  label: string | Card;
+  turn: boolean;
 }
-export interface SetPins {
-  op: "pins";
-  pins: Array<Pin>;
-}
-export interface SetNote {
-  op: "note";
+export interface SetThinkingLabel {
+  op: "thinking_label";
   text: string | null;
-  closing: string | null;
 }
-export interface SetLabels {
-  op: "labels";
-  labels: Array<string>;
-}
-export interface NewSession {
-  op: "new_session";
-  prompt: string;
-  entries: Record<string, unknown>;
-}
-export interface Progress {
-  op: "progress";
+export interface SetTitle {
+  op: "title";
   text: string;
-}
-export interface Notify {
-  op: "notify";
-  text: string;
-  level: "info" | "warning" | "error";
-}
-export interface ReturnText {
-  op: "return_text";
-  text: string;
-}
-export interface AppendEntry {
-  op: "entry";
-  kind: string;
-  data: unknown;
-}
-export interface Remember {
-  op: "remember";
-  state: unknown;
-  field: string | null;
-  unsent: string;
-  labels: Array<string>;
 }
 export interface Trigger {
   trigger: string;
@@ -195,23 +271,57 @@ export interface View {
   badges: Array<Badge>;
   inherited: Array<string>;
 }
-export interface ChangeDraft {
-  op: "draft";
-  text: string | null;
-  history: Array<string>;
+export interface SetWorking {
+  op: "working";
+  message: Array<Span> | null;
+  frames: Array<Span> | null;
+  interval: number;
+}
+export interface Bookmarks {
+  op: "bookmarks";
 }
 export interface IsBusy {
   op: "busy";
+}
+export interface Commands {
+  op: "commands";
 }
 export interface Delivered {
   op: "delivered";
   ids: Array<string>;
 }
-export interface WaitingLabels {
-  op: "waiting_labels";
+export interface Draft {
+  op: "draft";
+}
+export interface Expand {
+  op: "expand";
+  text: string;
 }
 export interface ToolInput {
   op: "input";
+  id: string;
+}
+export interface JobOutput {
+  op: "job_output";
+  id: number;
+  lines: number;
+  characters: number;
+}
+export interface ShellJobs {
+  op: "jobs";
+}
+export interface KindOf {
+  op: "kind";
+  text: string;
+}
+export interface GetModel {
+  op: "model";
+}
+export interface GetName {
+  op: "name";
+}
+export interface ToolOutput {
+  op: "output";
   id: string;
 }
 export interface Replies {
@@ -220,8 +330,10 @@ export interface Replies {
   skip: number;
   count: number;
 }
-export interface GetModel {
-  op: "model";
+export interface SetBookmark {
+  op: "set_bookmark";
+  id: string;
+  label: string | null;
 }
 export interface Model {
   id: string;
@@ -231,36 +343,97 @@ export interface SetModel {
   op: "set_model";
   model: Model;
 }
-export interface KindOf {
-  op: "kind";
+export interface SystemPrompt {
+  op: "system_prompt";
+}
+export interface SetTheme {
+  op: "theme";
+  name: string;
+}
+export interface Tools {
+  op: "tools";
+}
+export interface Transcript {
+  op: "transcript";
+}
+export interface GetUsage {
+  op: "usage";
+}
+export interface WaitingLabels {
+  op: "waiting_labels";
+}
+export interface AskModel {
+  op: "ask_model";
+  prompt: string;
+  system: string;
+  model: string | null;
+  timeout: number;
+}
+export interface Edit {
+  op: "edit";
+  title: string;
   text: string;
+  one_line: boolean;
 }
-export interface Expand {
-  op: "expand";
-  text: string;
-}
-export interface ShellJobs {
-  op: "jobs";
-}
-export interface JobOutput {
-  op: "job_output";
-  id: number;
-  lines: number;
-  characters: number;
-}
-export interface Draft {
-  op: "draft";
+export interface Execute {
+  op: "execute";
+  command: Array<string>;
+  cwd: string;
+  input: string;
+  timeout: number;
+  read_only: boolean;
 }
 export interface Select {
   op: "select";
   title: string;
   options: Array<string>;
   insist: boolean;
+  timeout: number | null;
 }
-export interface Edit {
-  op: "edit";
-  title: string;
+export interface Amend {
+  op: "amend";
   text: string;
+  is_error: boolean | null;
+}
+export interface Block {
+  op: "block";
+  reason: string;
+}
+export interface Completions {
+  op: "completions";
+  start: number;
+  groups: Record<string, Array<string>>;
+}
+export interface Instructions {
+  op: "instructions";
+  text: string;
+}
+export interface Intercept {
+  op: "intercept";
+}
+export interface OnTerminal {
+  op: "on_terminal";
+  refusal: string;
+}
+export interface Reword {
+  op: "reword";
+  text: string;
+}
+export interface Rewrite {
+  op: "rewrite";
+  arguments: Record<string, unknown>;
+  failure_note: string;
+  note_pattern: string;
+}
+export interface Summary {
+  op: "summary";
+  text: string;
+}
+export interface Taken {
+  op: "taken";
+}
+export interface Veto {
+  op: "veto";
 }
 export interface Status {
   type: "status";
@@ -272,21 +445,21 @@ export interface Effects {
   type: "effects";
   extension: string;
   call: number | null;
-  effects: Array<Send | Submit | Nudge | Tell | Run | ShareShell | Detach | ChangeJob | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+  effects: Array<Effect>;
 }
 export interface Question {
   type: "question";
   id: number;
   extension: string;
   call: number | null;
-  question: IsBusy | Delivered | WaitingLabels | ToolInput | Replies | GetModel | SetModel | KindOf | Expand | ShellJobs | JobOutput | Draft | Select | Edit;
+  question: Query | Dialog;
 }
 export interface Result {
   type: "result";
   id: number;
   outcome: "done" | "cancelled" | "failed";
   answer: unknown;
-  effects: Array<Send | Submit | Nudge | Tell | Run | ShareShell | Detach | ChangeJob | Interrupt | AddContext | SetPins | SetNote | SetLabels | NewSession | Progress | Notify | ReturnText | AppendEntry | Remember | View | ChangeDraft>;
+  effects: Array<Effect>;
 }
 export interface SessionStart {
   reason: "startup" | "reload" | "new" | "resume" | "fork" | "restart";
@@ -402,33 +575,66 @@ export interface Declaration {
   nudges: Array<string>;
   tags?: Array<string>;
   completed?: Array<string>;
+  events?: Array<string>;
+  channels?: Array<string>;
+  resources?: Record<string, Array<string>>;
   checks_tools?: boolean;
   guards: Array<DeclaredGuard>;
   view: View;
-}
-export interface SessionEnd {
-}
-export interface BranchChange {
 }
 export interface AgentStart {
 }
 export interface Boundary {
   final?: boolean;
 }
-export interface UserMessage {
-  labels?: Array<string>;
+export interface BranchChange {
 }
-export interface LabelledMessage {
-  labels?: Array<string>;
+export interface Broadcast {
+  channel: string;
+  data?: unknown;
+}
+export interface Compacted {
+  outcome: "completed" | "aborted" | "error";
+  error?: string;
+}
+export interface Compacting {
+  reason?: "manual" | "threshold" | "overflow";
+  instructions?: string;
+}
+export interface Completing {
+  text: string;
+  at_end?: boolean;
+}
+export interface FirstRequest {
 }
 export interface Idle {
   outcome: "completed" | "interrupted" | "aborted" | "error" | "left";
   error?: string;
 }
+export interface JobsChanged {
+}
+export interface LabelledMessage {
+  labels?: Array<string>;
+}
+export interface Point {
+  before: Record<string, number>;
+}
+export interface Leaving {
+  reason: "new" | "resume" | "fork" | "tree";
+  point?: Point | null;
+}
+export interface ModelChange {
+}
+export interface Prompt {
+  text: string;
+  when?: "idle" | "now" | "later";
+}
 export interface Receipt {
   ids: Array<string>;
   outcome: "delivered" | "withdrawn" | "missed" | "refused" | "failed";
   reason?: string;
+}
+export interface SessionEnd {
 }
 export interface ShellCommand {
   command: string;
@@ -446,11 +652,28 @@ export interface ShellFinished {
   private?: boolean;
   carried?: boolean;
 }
-export interface JobsChanged {
+export interface ToolCall {
+  id: string;
+  name: string;
+  builtin?: boolean;
+  read_only_hint?: boolean;
 }
-export interface Completing {
-  text: string;
-  at_end?: boolean;
+export interface ToolFinished {
+  id: string;
+  name: string;
+  builtin?: boolean;
+  read_only_hint?: boolean;
+  is_error?: boolean;
+}
+export interface ToolRun {
+  id: string;
+  name: string;
+  builtin?: boolean;
+  read_only_hint?: boolean;
+}
+export interface TurnEnd {
+}
+export interface TurnStart {
 }
 export interface UserCommand {
   text: string;
@@ -467,56 +690,22 @@ export interface UserInput {
   labels?: Array<string>;
   behind?: number | null;
 }
-export interface ToolCall {
-  id: string;
-  name: string;
-  builtin?: boolean;
-  read_only_hint?: boolean;
-}
-export interface ToolRun {
-  id: string;
-  name: string;
-  builtin?: boolean;
-  read_only_hint?: boolean;
-}
-export interface Taken {
-  op: "taken";
-}
-export interface OnTerminal {
-  op: "on_terminal";
-  refusal: string;
-}
-export interface Completions {
-  op: "completions";
-  start: number;
-  groups: Record<string, Array<string>>;
-}
-export interface Intercept {
-  op: "intercept";
-}
-export interface Block {
-  op: "block";
-  reason: string;
-}
-export interface Rewrite {
-  op: "rewrite";
-  arguments: Record<string, unknown>;
-  failure_note: string;
-  note_pattern: string;
+export interface UserMessage {
+  labels?: Array<string>;
 }
 export interface Verdict {
-  answer: Taken | OnTerminal | Completions | Intercept | Block | Rewrite | null;
+  answer: EventAnswer | null;
 }
 export interface ToolResult {
   text: string;
   is_error: boolean;
+  final: boolean;
 }
-export interface PastReply {
-  id: string;
-  text: string;
-  complete: boolean;
-  before: Record<string, number>;
-  shown: number;
+export interface CommandInfo {
+  name: string;
+  description: string;
+  source: "extension" | "template" | "skill";
+  path: string;
 }
 export interface ShellJob {
   id: number;
@@ -530,4 +719,29 @@ export interface ShellJob {
   private: boolean;
   here: boolean;
   acknowledged: boolean;
+}
+export interface PastReply {
+  id: string;
+  text: string;
+  complete: boolean;
+  before: Record<string, number>;
+  shown: number;
+}
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens: number;
+  cost: number;
+  context_tokens: number | null;
+  context_window: number | null;
+}
+export interface ModelAnswer {
+  text: string;
+  problem: string;
+}
+export interface ProgramResult {
+  exit_code: number | null;
+  stdout: string;
+  stderr: string;
+  problem: string;
 }

@@ -91,6 +91,14 @@ export class Roster {
     return this.peers.filter((peer) => peer.wants(name));
   }
 
+  /** Those that want an event which has to be declared, once they can say so. @param {keyof Events} name */
+  async subscribers(name) {
+    this.wake();
+    const declaring = this.peers.filter((peer) => peer.declares(name));
+    await Promise.all(declaring.map(({ worker }) => worker.patience));
+    return declaring.filter((peer) => peer.wants(name));
+  }
+
   /** @param {boolean} reuse */
   async end(reuse) {
     this.#started = true;

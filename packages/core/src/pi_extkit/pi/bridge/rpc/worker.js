@@ -2,7 +2,7 @@
 /** @import { CallState } from "../logic/calls.js" */
 /** @import { Peer, Scope } from "./peer.js" */
 /** @import { Registration } from "./process.js" */
-/** @import { Call, Dialog, Effect, Query, Question, Request, Result, Start, ToBridge } from "./protocol.js" */
+/** @import { AskModel, Call, Edit, Effect, Execute, Query, Question, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
 import * as rules from "../logic/calls.js";
 import { Strikes } from "../logic/restarts.js";
 import { within } from "../logic/time.js";
@@ -17,14 +17,15 @@ import { PythonProcess } from "./process.js";
  * @property {(peer: Peer) => Start} opening
  * @property {(peer: Peer, effect: Effect, scope: Scope) => void} apply
  * @property {(query: Query, scope: Scope) => unknown} lookUp
- * @property {(peer: Peer, dialog: Dialog, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
+ * @property {(peer: Peer, dialog: Select | Edit, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
+ * @property {(peer: Peer, errand: Execute | AskModel, signal: AbortSignal, scope: Scope) => unknown} perform
  * @property {(answered: Promise<unknown>) => void} calling
  * @property {(peer: Peer, call: Call) => void} lost The call will get no answer.
  * @property {(peers: Peer[], cause: string, cut: string[]) => void} restarted
  * @property {(peers: Peer[], cause: string) => void} stopped
  *
  * @typedef {CallState & {
- *   peer: Peer, request: Request, scope: Scope, repeated: boolean,
+ *   peer: Peer, request: Request, scope: Scope, repeated: boolean, waits?: number, errands?: AbortController,
  *   resolve(answer?: any): void, letGo(): void,
  * }} Open
  */
@@ -49,6 +50,8 @@ export class Worker {
   #process;
   /** Closes the dialogs of the current process. */
   #dialogs = new AbortController();
+  /** Stops its programs and its questions to models. Unlike a dialog, one may see a session out. */
+  #errands = new AbortController();
   /** @type {NodeJS.Timeout | undefined} */
   #timer;
   #strikes = new Strikes();
@@ -230,24 +233,33 @@ export class Worker {
 
   /** @param {Question} message */
   #answer({ id, extension, call, question }) {
-    const { safely, lookUp, show } = this.#listener;
+    const { safely, lookUp, show, perform } = this.#listener;
     const process = this.#process;
     const [peer, open] = [this.#peer(extension), this.#calls.get(call ?? 0)];
     /** @param {unknown} value */
     const reply = (value) => process?.write({ type: "answer", id, value });
-    if (question.op !== "select" && question.op !== "edit")
+    const { op } = question;
+    if (op !== "select" && op !== "edit" && op !== "execute" && op !== "ask_model")
       return void Promise.resolve(safely(lookUp)(question, open?.scope ?? {})).then(reply, () =>
         reply(null),
       );
     if (!peer || (call && !open)) return reply(null);
-    if (open) rules.enter(open, "asking");
-    const signal = AbortSignal.any([this.#dialogs.signal, open?.scope.signal].filter((s) => !!s));
+    const errand = op === "execute" || op === "ask_model";
+    if (open) rules.enter(Object.assign(open, { errand, waits: (open.waits ?? 0) + 1 }), "asking");
+    const ends = errand
+      ? [this.#errands, open && (open.errands ??= new AbortController())]
+      : [this.#dialogs];
+    const signal = AbortSignal.any([...ends, open?.scope].flatMap((one) => one?.signal ?? []));
     const closed = (/** @type {unknown} */ choice) => {
-      if (open?.stage === "asking") rules.enter(open, "began");
+      // A coroutine can wait for several at once.
+      if (open?.waits && !--open.waits && open.stage === "asking") rules.enter(open, "began");
       reply(choice);
       this.#review();
     };
-    show(peer, question, signal, !!open?.scope.invited).then(closed, () => closed(null));
+    const answer = errand
+      ? safely(perform)(peer, question, signal, open?.scope ?? {})
+      : show(peer, question, signal, !!open?.scope.invited);
+    Promise.resolve(answer).then(closed, () => closed(null));
   }
 
   /** Act on what has changed, and keep the clock running while it matters. */
@@ -289,7 +301,8 @@ export class Worker {
       return this.#giveUp(cause);
     this.#process?.stop();
     this.#dialogs.abort();
-    this.#dialogs = new AbortController();
+    this.#errands.abort();
+    [this.#dialogs, this.#errands] = [new AbortController(), new AbortController()];
     const calls = [...this.#calls.values()];
     const lost = calls.filter((open) => !rules.isRepeatable(open));
     for (const open of lost) this.#drop(open);
@@ -312,6 +325,7 @@ export class Worker {
     this.state = "down";
     this.#process?.stop();
     this.#dialogs.abort();
+    this.#errands.abort();
     for (const open of this.#calls.values()) this.#drop(open);
     this.#review();
   }
@@ -327,6 +341,7 @@ export class Worker {
   /** @param {Open} open */
   #drop(open) {
     this.#calls.delete(open.request.id);
+    open.errands?.abort();
     this.#listener.safely(this.#listener.lost)(open.peer, open.request.call);
     open.resolve();
     open.letGo();

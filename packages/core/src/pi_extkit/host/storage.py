@@ -1,0 +1,43 @@
+"""The calls that keep state."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from pydantic import BaseModel
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+class StorageCalls(Protocol):
+    def read_entries(self, kind: str) -> Sequence[object]:
+        """Return the data of the active branch's entries, oldest first. See `Api.entries`."""
+
+    def append_entry(self, kind: str, data: BaseModel) -> None:
+        """Add an entry, which no model sees, to the active branch."""
+
+    def remember(self, state: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()) -> None:
+        """Keep `state` in the host's memory, in case the extension's process has to restart.
+
+        If it cannot restart, the host puts `unsent` in the editor and drops the private state.
+        `labels` are those of the messages that this extension holds and is going to send.
+        """
+
+    def remember_item(
+        self, field: str, item: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()
+    ) -> None:
+        """Add to a list of the remembered state, and to `unsent` and `labels`, in constant time."""
+
+    def recall(self, model: type[ModelT]) -> ModelT | None:
+        """Return what was last remembered in this session."""
+
+    def save_private(self, state: BaseModel | None) -> bool:
+        """Keep `state` with this session but outside its file; `None` removes it.
+
+        Return whether it will be there when the session is next opened.
+        """
+
+    def save_private_item(self, item: BaseModel) -> bool:
+        """Add to the list that is the last field of the saved state, in constant time."""
+
+    def load_private(self, model: type[ModelT]) -> list[ModelT]:
+        """Take over the private state that earlier processes left for this session."""

@@ -1,0 +1,46 @@
+// Asks a model one question for an extension, outside the conversation.
+/** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { AskModel, ModelAnswer } from "../rpc/protocol.js" */
+import { textOf } from "../logic/text.js";
+
+/** @param {string} problem @returns {ModelAnswer} */
+const failed = (problem) => ({ text: "", problem });
+
+/**
+ * @param {{pi: Pick<ExtensionAPI, "appendUsage">, ctx: Pick<ExtensionContext, "model" | "modelRegistry">}} needs
+ * @param {string} from @param {AskModel} errand @param {AbortSignal} cancelled @returns {Promise<ModelAnswer>}
+ */
+export async function askModel(
+  { pi, ctx },
+  from,
+  { prompt, system, model: id, timeout },
+  cancelled,
+) {
+  const late = AbortSignal.timeout(Math.ceil(timeout * 1000));
+  try {
+    const [provider, ...name] = id?.split("/") ?? [];
+    const model = id === null ? ctx.model : ctx.modelRegistry.find(provider, name.join("/"));
+    if (!model) return failed(`there is no model ${id ?? "in use"}`);
+    const messages = [
+      /** @type {const} */ ({ role: "user", content: prompt, timestamp: Date.now() }),
+    ];
+    const { content, stopReason, errorMessage, usage } = await ctx.modelRegistry.complete(
+      model,
+      { systemPrompt: system || undefined, messages },
+      { signal: AbortSignal.any([cancelled, late]) },
+    );
+    if (usage.totalTokens)
+      pi.appendUsage({
+        kind: "extension",
+        note: from,
+        provider: model.provider,
+        model: model.id,
+        usage,
+      });
+    if (stopReason === "stop") return { text: textOf(content), problem: "" };
+    if (late.aborted) return failed(`it took more than ${timeout} s`);
+    return failed(errorMessage || `it stopped early (${stopReason})`);
+  } catch (error) {
+    return failed(String(Object(error).message ?? error));
+  }
+}

@@ -1,0 +1,182 @@
+"""The part of `FakeHost` that plays the agent."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pi_extkit import events
+from pi_extkit.backend import conversation as ops
+from pi_extkit.backend import display, session
+from pi_extkit.codec import plain
+from pi_extkit.events import Image, Kind, ToolCall
+from pi_extkit.events.turns import Amend, FirstRequest, Instructions, ToolFinished
+from pi_extkit.host import Frame, PastReply, Pin
+from pi_extkit.testing.fake.base import FakeBase
+from pi_extkit.tools import ToolResult
+
+
+@dataclass(frozen=True)
+class Sent:
+    text: str
+    ids: tuple[str, ...] = ()
+    images: tuple[Image, ...] = ()
+    frame: Frame | None = None
+    labels: tuple[str, ...] = ()
+
+
+class FakeConversation(FakeBase):
+    def _prepare(self) -> None:
+        super()._prepare()
+        self.in_flight: list[Sent] = []
+        """Sent, and waiting for `confirm`."""
+        self.conversation: list[Sent] = []
+        self.context: list[tuple[str, str]] = []
+        self.nudges: list[str] = []
+        self.told: list[display.Tell] = []
+        self.pins: Sequence[Pin] = ()
+        self.request_note: str | None = None
+        self.instructions = ""
+        """What the extension has added to the system prompt."""
+        self.labels: tuple[str, ...] = ()
+        self.interrupted = False
+        self.templates: dict[str, str] = {}
+        """The text of each template, by `/name`."""
+        self._replies: list[tuple[str, bool, dict[str, int], float]] = []
+        self._said: list[str] = []
+        self._arguments: Mapping[str, object] | None = None
+        self._output: str | None = None
+
+    def call_tool(self, name: str, /, **arguments: object) -> events.Answer | None:
+        """Return the extension's last answer to a call of a built-in tool."""
+        self._arguments = arguments
+        try:
+            answer = self.emit(call := ToolCall(id="call", name=name, builtin=True))
+            intercepted = isinstance(answer, events.Intercept)
+            return self.emit(events.ToolRun(**dict(call))) if intercepted else answer
+        finally:
+            self._arguments = None
+
+    def run_tool(self, name: str, /, **arguments: object) -> ToolResult:
+        """Call one of the extension's own tools, as the model would."""
+        given = plain(arguments)
+        return self._run("tool", lambda: self.running.tool(name, given, lambda *_: None))
+
+    def finish_tool(
+        self, name: str, result: str | ToolResult, /, **arguments: object
+    ) -> ToolResult:
+        """Have a built-in tool end with `result`, and return what the model gets."""
+        result = ToolResult.of(result)
+        self._arguments, self._output = arguments, result.text
+        try:
+            ended = ToolFinished(id="call", name=name, builtin=True, is_error=result.is_error)
+            match self.emit(ended):
+                case Amend(text=text, is_error=failed):
+                    return ToolResult(
+                        text=text, is_error=ended.is_error if failed is None else failed
+                    )
+                case events.Block(reason=reason):
+                    return ToolResult(text=reason, is_error=True)
+            return result
+        finally:
+            self._arguments = self._output = None
+
+    def confirm(self, outcome: str = "delivered", reason: str = "") -> None:
+        """Give every message in flight this `Receipt` outcome."""
+        flight, self.in_flight = self.in_flight, []
+        for sent in flight:
+            if outcome == "delivered":
+                self.arrive(sent)
+            elif outcome == "withdrawn":
+                self.return_text(sent.text)
+            receipt = {"ids": sent.ids, "outcome": outcome, "reason": reason}
+            self.emit(events.Receipt.model_validate(receipt))
+
+    def settle(self, outcome: str = "completed", *, reply: str = "", error: str = "") -> None:
+        """End the run with this `Idle` outcome, after `reply`."""
+        self.confirm("missed")
+        if reply:
+            before = {kind: len(data) for kind, data in self.entries.items()}
+            complete = outcome == "completed" and not self.interrupted
+            self._replies.insert(0, (reply, complete, before, time.time()))
+            self._said.append(f"[Assistant]: {reply}")
+        outcome = "interrupted" if self.interrupted else outcome
+        self.busy = self.interrupted = False
+        self.emit(events.Idle.model_validate({"outcome": outcome, "error": error}))
+
+    def arrive(self, sent: Sent) -> None:
+        """Have a message enter the conversation."""
+        self.busy = True
+        if not self._said and isinstance(added := self.emit(FirstRequest()), Instructions):
+            self.instructions = added.text
+        if sent.labels:
+            self.emit(events.LabelledMessage(labels=sent.labels))
+        self.emit(events.UserMessage(labels=sent.labels))
+        self.conversation.append(sent)
+        self._said.append(f"[User]: {sent.text}")
+
+    def _do_send(self, effect: ops.Send) -> None:
+        self.busy = True
+        self.in_flight.append(Sent(**{k: v for k, v in effect if k != "op"}))
+
+    def _do_nudge(self, effect: ops.Nudge) -> None:
+        self.nudges += [] if self.busy else [effect.text]
+        self.busy = True
+
+    def _do_tell(self, effect: display.Tell) -> None:
+        self.told.append(effect)
+        self.busy |= effect.turn
+
+    def _do_interrupt(self, _: ops.Interrupt) -> None:
+        self.interrupted = self.busy
+
+    def _do_context(self, effect: ops.AddContext) -> None:
+        self.context.append((effect.kind, effect.text))
+
+    def _do_pins(self, effect: ops.SetPins) -> None:
+        self.pins = effect.pins
+
+    def _do_note(self, effect: ops.SetNote) -> None:
+        self.request_note = effect.text
+
+    def _do_labels(self, effect: ops.SetLabels) -> None:
+        self.labels = effect.labels
+
+    def _do_busy(self, _: ops.IsBusy) -> bool:
+        return self.busy
+
+    def _do_delivered(self, query: ops.Delivered) -> list[str]:
+        return [one for sent in self.conversation for one in sent.ids if one in query.ids]
+
+    def _do_waiting_labels(self, _: ops.WaitingLabels) -> list[str]:
+        return [*self._held_labels, *(one for sent in self.in_flight for one in sent.labels)]
+
+    def _do_input(self, _: ops.ToolInput) -> Mapping[str, object] | None:
+        return self._arguments
+
+    def _do_output(self, _: session.ToolOutput) -> str | None:
+        return self._output
+
+    def _do_replies(self, query: ops.Replies) -> list[PastReply]:
+        return [
+            PastReply(
+                id=str(len(self._replies) - number),
+                text=text,
+                complete=complete,
+                before={kind: before.get(kind, 0) for kind in query.kinds},
+                shown=shown,
+            )
+            for number, (text, complete, before, shown) in enumerate(self._replies)
+            if query.skip <= number < query.skip + query.count
+        ]
+
+    def _do_transcript(self, _: session.Transcript) -> str:
+        return "\n\n".join(self._said)
+
+    def _do_kind(self, query: ops.KindOf) -> Kind:
+        by_sign: dict[str, Kind] = {"/": "command", "!": "shell"}
+        return (
+            "template" if query.text in self.templates else by_sign.get(query.text[:1], "message")
+        )
+
+    def _do_expand(self, query: ops.Expand) -> str:
+        return self.templates.get(query.text, query.text)

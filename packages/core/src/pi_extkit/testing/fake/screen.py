@@ -1,0 +1,97 @@
+"""The part of `FakeHost` that plays the screen and the editor."""
+
+from collections.abc import Callable, Sequence
+
+from pi_extkit.backend import display
+from pi_extkit.backend import screen as ops
+from pi_extkit.display import Card, Spans
+from pi_extkit.editor import Action, Editor
+from pi_extkit.testing.fake.base import FakeBase
+
+
+def _text(line: Spans) -> str:
+    return "".join(span.text for span in line)
+
+
+class FakeScreen(FakeBase):
+    def _prepare(self) -> None:
+        super()._prepare()
+        self.draft = ""
+        self.history: list[str] = []
+        self.notices: list[str] = []
+        self.progress_texts: list[str] = []
+        self.answer: Callable[[str, Sequence[str]], str | None] = lambda title, options: None
+        """Plays the user in a dialog: returns one of the options, or the text."""
+        self.shown: dict[display.Place, list[str]] = {}
+        """The text of the status, the widgets, the header and the footer."""
+        self.cards: list[Card] = []
+        self.alerts: list[tuple[str, str]] = []
+        self.title = ""
+        self.working: display.SetWorking | None = None
+        self.thinking_label: str | None = None
+        self.themes = ["dark", "light"]
+        self.theme = "dark"
+
+    def type_keys(self, text: str) -> None:
+        """Type at the end of the draft; `\\b` is Backspace."""
+        for key in text:
+            previous, typed = self.draft, key.strip("\b")
+            self.draft = previous + typed if typed else previous[:-1]
+            self._offer(Action.EDITED, Editor(self.draft, previous=previous, typed=typed))
+
+    @property
+    def rows(self) -> list[str]:
+        return [row.text for row in self.running.rows() if row.text]
+
+    @property
+    def badge(self) -> str:
+        return "".join(badge.cells for badge in self.running.badges())
+
+    def _offer(self, trigger: str, editor: Editor) -> bool:
+        used = self._run("key", lambda: self.running.press(trigger, editor))
+        self.history += editor.history
+        if editor.replacement is not None:
+            self.draft = editor.replacement
+        return used
+
+    def _do_progress(self, effect: ops.Progress) -> None:
+        self.progress_texts.append(effect.text)
+
+    def _do_notify(self, effect: ops.Notify) -> None:
+        self.notices.append(effect.text)
+
+    def _do_return_text(self, effect: ops.ReturnText) -> None:
+        self.draft = "\n".join(filter(None, [effect.text, self.draft]))
+
+    def _do_select(self, dialog: ops.Select) -> int | None:
+        choice = self.answer(dialog.title, dialog.options)
+        return None if choice is None else dialog.options.index(choice)
+
+    def _do_edit(self, dialog: ops.Edit) -> str | None:
+        return self.answer(dialog.title, ())
+
+    def _do_show(self, effect: display.Show) -> None:
+        self.shown[effect.place] = list(map(_text, effect.lines))
+        if not effect.lines:
+            del self.shown[effect.place]
+
+    def _do_card(self, effect: display.ShowCard) -> None:
+        self.cards.append(effect.card)
+
+    def _do_title(self, effect: display.SetTitle) -> None:
+        self.title = effect.text
+
+    def _do_working(self, effect: display.SetWorking) -> None:
+        self.working = effect
+
+    def _do_thinking_label(self, effect: display.SetThinkingLabel) -> None:
+        self.thinking_label = effect.text
+
+    def _do_alert(self, effect: display.Alert) -> None:
+        self.alerts.append((effect.title, effect.text))
+
+    def _do_theme(self, query: display.SetTheme) -> str | None:
+        if query.name not in self.themes:
+            return f"there is no theme {query.name}"
+        self.theme = query.name
+        return None
