@@ -77,3 +77,20 @@ def start(workspace):
         return pi
 
     return start
+
+
+@pytest.fixture
+def git(workspace):
+    """Make the project a repository with one commit, of `file`. Return a way to run git there."""
+
+    def git(*words):
+        done = workspace.run("git", *words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    (workspace.agent.parent / ".gitconfig").write_text("[user]\nname = A\nemail = a@example.com")
+    (workspace.project / "file").write_text("first\n")
+    git("init", "--initial-branch=trunk")
+    git("add", "file")
+    git("commit", "--message=first")
+    return git
