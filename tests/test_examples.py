@@ -11,7 +11,7 @@ does = pytest.mark.does
 
 
 @does("todo")
-def test_todos_once_installed_keep_a_list_that_follows_the_branch(workspace, model):
+def test_todos_follow_the_branch(workspace, model):
     assert workspace.run("pi-extkit", "install", str(EXAMPLES / "todos.py")).returncode == 0
     pi = workspace.start()
     model.script(Call("todo", add=["wash", "dry"]), "Planned.")
@@ -39,7 +39,7 @@ def test_todos_once_installed_keep_a_list_that_follows_the_branch(workspace, mod
 
 
 @does("permission-gate", "protected-paths")
-def test_ask_first_and_redact_stand_between_the_model_and_its_tools(workspace, model):
+def test_risky_calls_ask_and_secrets_stay_in(workspace, model):
     workspace.load(EXAMPLES / "ask_first.py", EXAMPLES / "redact.py")
     workspace.env["DEPLOY_TOKEN"] = "made-up-for-this-test"
     for name in "kept", "gone":
@@ -66,7 +66,7 @@ def test_ask_first_and_redact_stand_between_the_model_and_its_tools(workspace, m
 
 
 @does("git-checkpoint")
-def test_checkpoints_offer_the_files_of_the_prompt_that_is_forked(workspace, model, git):
+def test_a_fork_offers_the_old_files(workspace, model, git):
     workspace.load(EXAMPLES / "checkpoints.py")
     pi = workspace.start()
     for text in "second", "third":
@@ -85,7 +85,7 @@ def test_checkpoints_offer_the_files_of_the_prompt_that_is_forked(workspace, mod
 
 
 @does("inline-bash")
-def test_inline_shell_fills_in_output_in_order_and_gives_back_what_fails(workspace, model):
+def test_prompts_get_output_and_keep_their_order(workspace, model):
     workspace.load(EXAMPLES / "inline_shell.py")
     pi = workspace.start()
     pi.submit("is !{echo no >&2; false} here")
@@ -102,7 +102,7 @@ def test_inline_shell_fills_in_output_in_order_and_gives_back_what_fails(workspa
 
 
 @does("handoff", "notify", "custom-footer")
-def test_handoff_desktop_alert_and_usage_footer_see_a_session_out(workspace, model, git):
+def test_footer_alert_and_handoff(workspace, model, git):
     workspace.load(
         *(EXAMPLES / f"{one}.py" for one in ("handoff", "desktop_alert", "usage_footer"))
     )
@@ -130,7 +130,7 @@ def test_handoff_desktop_alert_and_usage_footer_see_a_session_out(workspace, mod
 
 
 @does("claude-rules")
-def test_project_rules_stay_in_the_system_prompt_as_the_session_began(workspace, model):
+def test_rules_stay_as_the_session_began(workspace, model):
     workspace.load(EXAMPLES / "project_rules.py")
     rules = workspace.project / ".claude" / "rules"
     (rules / "web").mkdir(parents=True)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+import pi_extkit
+from pi_extkit.hooks import Hooks
 from pi_extkit.testing import Keys, Pi
 from tools.release import check
 
@@ -33,6 +35,13 @@ def test_the_tutorials_code_passes_mypy_and_its_own_tests(tmp_path, page):
             [sys.executable, "-m", *tool], cwd=tmp_path, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout
+
+
+def test_the_reference_names_the_whole_api():
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    code = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", page))))
+    names = {*dir(pi_extkit.Host), *dir(pi_extkit.Api), *dir(Hooks()), *pi_extkit.__all__}
+    assert {name for name in names - code if not name.startswith("_")} == set()
 
 
 def test_every_link_leads_somewhere():

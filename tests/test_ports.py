@@ -74,10 +74,15 @@ def test_tools(workspace, model):
     pi.see("Read: ['key.pem', 'hay']")
     assert len(model.requests) == 8, "the final tool ends the run"
 
+    pi.command("/again")
+    pi.see("Reloaded")
+    pi.command("/reads")
+    pi.see("Read: []")
     port.write_text(port.read_text().replace("Good day", "Welcome back"))
     model.script(Call("reload"), Call("greet", name="Ada"), Call("finish"), "Farewell.")
     pi.submit("reload")
-    pi.see("Reloaded")
+    pi.see_no("Read: []")
+    pi.until(lambda: "Reloaded" in pi.screen.partition("Reloading next.")[2], "the reload")
     pi.submit("greet and go")
     assert model.request(12).texts("tool")[-2:] == [
         "Welcome back, Ada.",
@@ -88,7 +93,7 @@ def test_tools(workspace, model):
 
 
 @does("with-deps")
-def test_an_extension_has_the_libraries_of_its_own_environment(workspace, model, environment):
+def test_own_libraries(workspace, model, environment):
     own = environment("bang")
     (own.site / "only_here.py").write_text("def seconds(text): return int(text[:-1]) * 3600")
     (file := workspace.root / "timing.py").write_text(
@@ -267,9 +272,12 @@ def test_sessions(workspace, model):
     pi.command("/clone")
     answer(pi, "Really fork?", Keys.ESCAPE)
     pi.command("/tree")
-    answer(pi, "user: prompt", Keys.ESCAPE)
-    pi.command("/call-it")
-    pi.until(lambda: "It is called the plan." in pi.screen and len(workspace.sessions()) == 1)
+    answer(pi, "user: prompt", Keys.UP, Keys.ENTER)
+    answer(pi, "Summarize branch?", Keys.ENTER)
+    answer(pi, "Really tree?", Keys.ESCAPE)
+    pi.command("/ping still here")
+    pi.see("Heard ['still here'")
+    assert "reply 1" in pi.screen and len(workspace.sessions()) == 1
     pi.command("/new")
     answer(pi, "Really new?", Keys.ENTER)
     pi.see_no("reply 1")
@@ -300,7 +308,7 @@ def test_versioning(workspace, model, git):
     answer(pi, "Uncommitted files: 1. Go anyway?", Keys.ESCAPE)
     pi.sync()
     assert "Keep both" in pi.screen and git("status", "--porcelain")
-    pi.command("/quit")
+    pi.command("/leave")
     assert pi.process.wait(20) == 0
     assert (git("log", "-1", "--format=%s"), git("status", "--porcelain")) == ("Keep both", "")
 

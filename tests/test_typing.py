@@ -3,7 +3,8 @@
 from mypy import api
 
 SOURCE = """
-from pi_extkit import Api, Block, Entry, Host, Idle, Taken, ToolCall
+from pi_extkit import Api, Block, Entry, Host, Idle, Prompt, Reword, Span, Taken, ToolCall, Veto
+from pi_extkit import Promt  # wrong
 from pi_extkit.testing import FakeHost
 
 class State(Entry):
@@ -26,6 +27,15 @@ def setup(api: Api) -> None:
     @api.on.idle  # wrong
     def unasked(idle: Idle, host: Host) -> Block:
         return Block("no")
+
+    @api.on.prompt
+    def reword(prompt: Prompt, host: Host) -> Reword:
+        host.set_status(Span("typed", "pink"))  # wrong
+        return Reword(host.execute("date").stdout + prompt.text)
+
+    @api.on.prompt  # wrong
+    def veto(prompt: Prompt, host: Host) -> Veto:
+        return Veto()
 
     api.on.tool_cal  # wrong
     state.latest().armd  # wrong

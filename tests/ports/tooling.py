@@ -85,8 +85,6 @@ def reload_runtime(api: Api) -> None:
 
 
 def shutdown_command(api: Api) -> None:
-    api.command("leave", "Exit")(lambda _, host: host.quit())
-
     @api.tool
     def finish(host: Host) -> str:
         """Exit after this run."""

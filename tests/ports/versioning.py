@@ -36,3 +36,4 @@ def auto_commit(api: Api) -> None:
 def setup(api: Api) -> None:
     for port in dirty_repo_guard, merge_and_resolve, auto_commit:
         port(api)
+    api.command("leave", "Exit")(lambda _, host: host.quit())

@@ -32,6 +32,10 @@ def setup(api):
     for hook in api.on.session_start, api.on.receipt, api.on.user_message, api.on.idle:
         hook(lambda event, host: seen.append(event.model_dump()))
 
+    api.nudge("news")
+    api.subscribe("ours")(lambda news, host: host.notify(f"heard {news.data}"))
+    api.command("nothing", "")(lambda line, host: host.notify("did nothing"))
+
     @api.command("eval", "")
     def evaluate(line, host):
         file, code = line.split(maxsplit=1)
@@ -85,6 +89,7 @@ class InMemory(World):
     def __init__(self, workspace):
         super().__init__(workspace)
         self.host = FakeHost(load_setup(str(self.file)), session=Session(cwd=workspace.project))
+        self.host.templates["/fix"] = "Fix it."
 
     def until(self, condition):
         assert condition()
@@ -94,7 +99,9 @@ class InMemory(World):
         self.host.command(line)
 
     def shows(self, text):
-        assert text in self.host.notices + self.host.rows
+        lines = [line for lines in self.host.shown.values() for line in lines]
+        cards = [span.text for card in self.host.cards for span in card.lines[0]]
+        assert text in self.host.notices + self.host.rows + lines + cards
 
     def has_draft(self, text):
         assert self.host.draft == text
@@ -121,6 +128,14 @@ class InMemory(World):
 
         return list(map(result, calls))
 
+    def told(self):
+        self.host.settle()
+        return [tell.text for tell in self.host.told]
+
+    def finish_line(self):
+        self.host.command(self.host.running_line.line)
+        self.host.end_line()
+
     def restart(self):
         self.host.restart()
 
@@ -132,6 +147,8 @@ class InPi(World):
     def __init__(self, workspace):
         super().__init__(workspace)
         workspace.load(self.file)
+        (workspace.agent / "prompts").mkdir()
+        (workspace.agent / "prompts" / "fix.md").write_text("Fix it.")
         self.pi, self.model = workspace.start(), workspace.model
 
     def until(self, condition):
@@ -142,6 +159,7 @@ class InPi(World):
         if "ASK" in line:
             self.pi.see("Question?")
             keys = {None: Keys.ESCAPE, "b": Keys.DOWN + Keys.ENTER, "old, new": ", new\r"}
+            keys |= {"Yes": Keys.ENTER, "a line": "a line\r"}
             self.pi.press(keys[answer])
             self.pi.see_no("Question?")
 
@@ -167,6 +185,13 @@ class InPi(World):
         self.model.script(*calls)
         self.pi.submit("go")
         return self.model.request(len(calls) + 1).texts("tool")
+
+    def told(self):
+        self.finish_turn()
+        return self.model.request(1).texts()
+
+    def finish_line(self):
+        self.pi.until(lambda: self.eval("seen[-1].get('outcome')") == "completed")
 
     def restart(self):
         psutil.Process(self.pi.process.pid).children()[0].kill()
@@ -244,6 +269,18 @@ def test_the_user_is_told_asked_and_given_text(world):
     assert world.eval("host.select(ASK, ['a', 'b'])", "b") == 1
     assert world.eval("host.select(ASK, ['a', 'b'])", None) is None
     assert world.eval("host.edit(ASK, 'old')", "old, new") == "old, new"
+    assert world.eval("host.agrees(ASK)", "Yes") is True
+    assert world.eval("host.agrees(ASK, timeout=60)", None) is False
+    assert world.eval("host.input(ASK, 'a hint')", "a line") == "a line"
+    for call in "set_status", "set_widget", "set_header", "set_footer":
+        world.eval(f"host.{call}('by ' + '{call}')")
+        world.shows(f"by {call}")
+    world.eval("host.show_card(Card('a' + ' card'))")
+    world.shows("a card")
+    assert world.eval("host.set_theme('light'), host.set_theme('x')") == (
+        None,
+        "there is no theme x",
+    )
     world.type_and_press_f6("draft")
     world.has_draft("DRAFT")
 
@@ -262,3 +299,55 @@ def test_tools_run_and_are_checked(world):
     assert (fine, failed) == ('{"result":1.5}', "ZeroDivisionError: division by zero")
     assert "a: " in invalid
     assert blocked == "not x"
+
+
+def test_lines_are_classed_expanded_and_run_and_the_model_is_told(world):
+    lines = ["hi", "/fix", "/nothing", "!ls"]
+    assert world.eval(f"list(map(host.kind_of, {lines}))") == [
+        "message",
+        "template",
+        "command",
+        "shell",
+    ]
+    assert world.eval(f"list(map(host.expand, {lines}))") == ["hi", "Fix it.", "/nothing", "!ls"]
+    world.eval("host.run('/nothing', 'line')")
+    world.finish_line()
+    world.shows("did nothing")
+    assert world.eval("seen[1:]") == [
+        {"ids": ("line",), "outcome": "delivered", "reason": ""},
+        {"outcome": "completed", "error": ""},
+    ]
+    world.eval("host.tell('news', 'quiet', 'a label', turn=False)")
+    world.eval("host.tell('news', 'loud', Card('a label'))")
+    assert world.told() == ["quiet", "loud"]
+
+
+def test_the_session_is_described_and_programs_and_models_answer(world):
+    world.prompt("hello")
+    assert world.eval("host.transcript()") == "[User]: hello\n\n[Assistant]: reply 1"
+    assert world.eval("host.tools()") == ["read", "bash", "edit", "write", "divide"]
+    sources = world.eval("{one.name: one.source for one in host.commands()}")
+    assert (sources["eval"], sources["fix"]) == ("extension", "template")
+    assert world.eval("host.usage().cost, 'coding assistant' in host.system_prompt()") == (0, True)
+    assert world.eval("host.session_name, host.set_session_name('ours')") == (None, None)
+    assert world.eval("host.session_name") == "ours"
+    mark = (
+        "host.set_bookmark(next(host.replies()).id, {!r}), list(host.bookmarks().values())".format
+    )
+    assert [world.eval(mark(label))[1] for label in ("good", None)] == [["good"], []]
+    assert "LookupError" in world.eval("host.set_bookmark('none', 'x')")
+    assert "is not being decided" in world.eval("host.tool_output(ToolCall(id='1', name='x'))")
+    world.eval("host.publish('theirs', 1), host.publish('ours', (2, 3))")
+    world.shows("heard [2, 3]")
+
+    assert world.eval("host.ask_model('Well?')") == "The story so far."
+    assert world.eval("host.ask_model('Well?', model='no/such')").endswith("no model no/such")
+
+    def execute(arguments):
+        return world.eval(f"tuple(dict(host.execute({arguments})).values())")
+
+    script = "'sh', '-c', 'cat; basename $PWD >&2; exit 3', input='é', cwd='../home'"
+    assert execute(script) == (3, "é", "home\n", "")
+    assert execute("'sleep', '60', timeout=0.1") == (None, "", "", "it ran for 0.1 s")
+    assert execute("'sh', '-c', 'kill $$'") == (None, "", "", "it was killed by SIGTERM")
+    assert execute("'no-such-program'")[3].startswith("cannot run no-such-program in ")

@@ -1,6 +1,6 @@
 // Builds the bridge for one session, and hands each capability what it needs.
 /** @import { ExtensionAPI, ExtensionCommandContext, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent" */
-/** @import { Peer } from "./rpc/peer.js" */
+/** @import { Peer, Scope } from "./rpc/peer.js" */
 /** @import { Registration } from "./rpc/process.js" */
 /** @import { Declaration, Row } from "./rpc/protocol.js" */
 import { join } from "node:path";
@@ -117,7 +117,7 @@ export function compose(pi, ctx, reason) {
       ctx,
       session,
       drafts,
-      guards,
+      guardAgainst,
       lifecycle,
       notices,
       refresh,
@@ -136,6 +136,14 @@ export function compose(pi, ctx, reason) {
       else act();
     },
   });
+
+  /** The extension whose guard keeps a call from running a program that may write. @param {Scope} scope */
+  function guardAgainst({ invited, mayWrite }) {
+    // A subagent's prompts and commands are a model's.
+    const isChild = inheritance.isChild(interactive);
+    if (mayWrite || (invited && !isChild)) return;
+    return guards.armedBy ?? (isChild ? inheritance.armedBy : undefined);
+  }
 
   /** Follow a change in what the extensions show or guard. */
   function refresh() {

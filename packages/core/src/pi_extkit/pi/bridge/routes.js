@@ -4,7 +4,6 @@
 /** @import { Compactor } from "./capabilities/compaction.js" */
 /** @import { Display } from "./capabilities/display.js" */
 /** @import { Drafts } from "./capabilities/drafts.js" */
-/** @import { Guards } from "./capabilities/guard.js" */
 /** @import { Lifecycle } from "./capabilities/lifecycle.js" */
 /** @import { Notices } from "./capabilities/notices.js" */
 /** @import { composeConversation } from "./conversation.js" */
@@ -28,11 +27,12 @@ const MODEL_MS = 2000;
 /**
  * @param {ReturnType<typeof composeConversation> & {
  *   pi: ExtensionAPI, ctx: ExtensionContext, session: Session, stats(): SessionStats,
- *   drafts: Drafts, guards: Guards, lifecycle: Lifecycle, notices: Notices, refresh(): void,
+ *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, refresh(): void,
+ *   guardAgainst(scope: Scope): string | undefined,
  * }} parts
  */
-export function route({ pi, ctx, session, drafts, guards, lifecycle, notices, ...parts }) {
-  const { stats, refresh, ...conversation } = parts;
+export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }) {
+  const { stats, refresh, guardAgainst, ...conversation } = parts;
   const { activity, delivery, history, intake, interruption, jobs, lines, notes, shell } =
     conversation;
   /** @type {{display?: Display, compactor?: Compactor}} */
@@ -124,13 +124,13 @@ export function route({ pi, ctx, session, drafts, guards, lifecycle, notices, ..
     /** @param {Query} query @param {Scope} scope */
     lookUp: (query, scope) => queries[query.op](/** @type {never} */ (query), scope),
     /** @param {Peer} peer @param {Execute | AskModel} errand @param {AbortSignal} signal @param {Scope} scope */
-    perform({ name }, errand, signal, { invited, mayWrite }) {
+    perform({ name }, errand, signal, scope) {
       if (errand.op === "ask_model")
         return rare("consulting").askModel({ pi, ctx }, name, errand, signal);
       const { execute, notRun } = rare("programs");
-      const guard = !errand.read_only && !invited && !mayWrite && guards.armedBy;
+      const guard = !errand.read_only && guardAgainst(scope);
       if (!guard) return execute(errand, signal);
-      const problem = `${guard.name} allows only programs that read`;
+      const problem = `${guard} allows only programs that read`;
       notices.complain([{ name }], `${errand.command[0]} was not run: ${problem}.`, "warning");
       return notRun(problem);
     },

@@ -64,7 +64,8 @@ export class Display {
     const key = shared ? place : `${owner}:${place}`;
     if (lines.length) this.#own(key, owner, () => this.#draw(key, { ...effect, lines: [] }));
     // Only the extension that has the header or the footer can give it back.
-    else if (this.#set.get(key)?.owner !== owner) return;
+    else if (this.#set.get(key)?.owner === owner) this.#set.delete(key);
+    else return;
     this.#draw(key, effect);
   }
 

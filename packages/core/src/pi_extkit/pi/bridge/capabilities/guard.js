@@ -54,7 +54,7 @@ export class Guards {
 
   /** An extension whose guard is armed, if there is one. */
   get armedBy() {
-    return this.#needs.roster.peers.find((peer) => isGuard(peer) && this.allowed(peer));
+    return this.#needs.roster.peers.find((peer) => isGuard(peer) && this.allowed(peer))?.name;
   }
 
   /** The keys that ask for one of its guards. @param {Peer} peer */

@@ -43,6 +43,11 @@ export class Inheritance {
     return main !== this || (!interactive && HAS_PARENT);
   }
 
+  /** An extension whose guard the user's session has armed, if there is one. */
+  get armedBy() {
+    return process.env[VARIABLE]?.split(":")[0] || undefined;
+  }
+
   /** The flags that a parent process has passed on to this extension. @param {string} name */
   flagsOf(name) {
     const pairs = ((main === this && process.env[VARIABLE]) || "")
