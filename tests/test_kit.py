@@ -214,7 +214,7 @@ WATCHER = """
 from pi_extkit import *
 
 def setup(api):
-    api.on.turn_end(lambda _, host: host.execute("touch", "turned"))
+    api.on.turn_end(lambda _, host: host.notify(host.execute("echo", "turned").stdout))
     api.on.first_request(lambda _, host: Instructions("Rhyme."))
 """
 
@@ -224,10 +224,11 @@ def test_pi_has_handlers_and_loads_files_only_for_declared_events(workspace, mod
     workspace.load("cc_steer", "bang", "clutch", census)
     assert json.loads(workspace.run("pi", "-p", "hi").stderr) == []
     workspace.load(extension(workspace, WATCHER))
-    found = json.loads(workspace.run("pi", "-p", "hi").stderr)
+    census, notice = sorted(workspace.run("pi", "-p", "hi").stderr.split())
+    found = json.loads(census)
     assert set(found) - {"programs.js"} == {"before_agent_start", "instructions.js", "news.js"}
     assert "Rhyme." in model.request(2).raw.decode()
-    assert (workspace.project / "turned").exists()
+    assert notice == "turned"
 
 
 def test_the_features_import_none_of_the_rarer_models(workspace):

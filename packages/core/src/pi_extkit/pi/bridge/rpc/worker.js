@@ -126,7 +126,10 @@ export class Worker {
         DEADLINE_MS,
         this.#until(() => !this.#some(rules.holdsEnd)),
       );
-      for (const open of this.#calls.values()) if (open.task) this.#cancel(open);
+      for (const open of this.#calls.values()) {
+        if (open.task) this.#cancel(open);
+        else open.errands?.abort();
+      }
       for (const peer of this.#live()) peer.tell({ op: "end" });
       await within(
         DEADLINE_MS,
