@@ -1,7 +1,9 @@
 """What the kit's calls and events promise when they are misused, slow or unanswered."""
 
 import json
+import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import psutil
@@ -82,6 +84,7 @@ TEXT = "\x1b]0;taken\x07\x1b[2J\tone\ntwo" + "界" * 60
 
 def setup(api):
     api.command("die", "")(lambda _, host: os._exit(1))
+    api.command("move", "")(lambda _, host: host.new_session("my brief", {}))
 
     @api.on.session_start
     def draw(start, host):
@@ -120,6 +123,9 @@ def test_text_is_inert_and_fits_and_a_failed_extension_leaks_and_traps_nothing(w
     pi.until(lambda: len(pi.border) == 100)
     assert b"\x1b]0;taken" not in b"".join(data for _, data in pi.output)
 
+    pi.command("/move")
+    pi.see_draft("my brief")
+    pi.press(Keys.CTRL_U)
     pi.command("/die")
     pi.see("mine: stopped")
     for name in "HFWS":
@@ -132,6 +138,34 @@ def test_text_is_inert_and_fits_and_a_failed_extension_leaks_and_traps_nothing(w
     pi.see("reply 4")
     pi.command("/new")
     pi.see_no("reply 4")
+
+
+DRAWING = """
+from pi_extkit import *
+
+def setup(api):
+    @api.command("draw", "")
+    def draw(_, host):
+        host.set_status(Span("fine", "success"))
+        host.set_widget(["one ", Span("line", bold=True)], below=True)
+        host.set_footer("a footer")
+        host.set_working("busy", frames=["x"])
+        host.alert("a", "b")
+        host.notify(host.set_theme("light"))
+"""
+
+
+def test_outside_the_terminal_text_is_plain_and_the_output_stays_json(workspace):
+    workspace.load(extension(workspace, DRAWING))
+    command = [workspace.program, "--mode", "rpc"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=workspace.project, env=workspace.env, **pipes) as pi:
+        print(json.dumps({"type": "prompt", "message": "/draw"}), file=pi.stdin, flush=True)
+        said = takewhile(lambda one: one["type"] != "response", map(json.loads, pi.stdout))
+        shown = {one.get("method"): one for one in said}
+    assert shown["setStatus"]["statusText"] == "fine"
+    assert shown["setWidget"]["widgetLines"] == ["one line"]
+    assert shown["notify"]["message"] == "there is no terminal"
 
 
 SLOW = """
@@ -151,6 +185,11 @@ def setup(api):
         if prompt.text == "outlast the session":
             host.execute(*LINGER, timeout=600)
 
+    class Key(EditorWrapper):
+        def bindings(self):
+            yield Binding("f6", lambda _, host: not host.notify(host.execute(*LINGER).problem))
+
+    api.wrap_editor(Key())
     api.command("flood", "")(lambda _, host: host.notify(host.execute("yes").problem))
 """
 
@@ -181,6 +220,9 @@ def test_a_program_ends_with_its_caller_and_loses_no_prompt(workspace, model):
     pi.press(Keys.ESCAPE)
     see_end(cancelled)
     pi.see_idle()
+    pi.press("\x1b[17~")  # F6. Other keys wait for its handler.
+    see_end(child())
+    pi.see("it ran for 3 s")
     pi.command("/flood")
     pi.see("it printed more than 16 MB")
     pi.submit("outlast the session")

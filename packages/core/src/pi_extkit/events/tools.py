@@ -42,8 +42,7 @@ class Block(Answer):
 class Rewrite(Answer):
     """Answer to `ToolCall` or `ToolRun`: change these arguments for the tool's eyes only.
 
-    An extension with a guard checks the changed call. If the tool then fails, its
-    result ends with `failure_note`.
+    A guard checks the changed call. If the tool then fails, its result ends with `failure_note`.
     """
 
     op: Literal["rewrite"] = "rewrite"

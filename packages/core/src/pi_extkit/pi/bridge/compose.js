@@ -113,14 +113,7 @@ export function compose(pi, ctx, reason) {
     conversation &&
     route({
       ...conversation,
-      pi,
-      ctx,
-      session,
-      drafts,
-      guardAgainst,
-      lifecycle,
-      notices,
-      refresh,
+      ...{ pi, ctx, session, drafts, lifecycle, notices, refresh, guardAgainst },
       stats: () => found.getSessionStats(),
     });
   const keys = new Keys({
@@ -171,7 +164,7 @@ export function compose(pi, ctx, reason) {
     lifecycle.stop(peers, cause);
     for (const { name } of peers) {
       conversation?.notes.silenceClosing(name);
-      if (!ending) routes?.clearDisplay(name);
+      routes?.clearDisplay(name);
     }
     refresh();
   }
@@ -211,6 +204,8 @@ export function compose(pi, ctx, reason) {
     for (const part of [conversation?.delivery, conversation?.activity, drafts, guards, lifecycle])
       part?.end();
     await roster.end(reason !== "reload" && reason !== "quit");
+    // pi has already cleared the screen for a reload, and a last task may have drawn since.
+    if (reason === "reload") for (const { name } of roster.peers) routes?.clearDisplay(name);
     if (runner) lifecycle.handOver(runner);
     mode?.close();
     editor.release();

@@ -134,7 +134,7 @@ export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }
       notices.complain([{ name }], `${errand.command[0]} was not run: ${problem}.`, "warning");
       return notRun(problem);
     },
-    /** @param {string} name An extension that has stopped. */
+    /** @param {string} name An extension that has ended. */
     clearDisplay: (name) => made.display?.clear(name),
   };
 }

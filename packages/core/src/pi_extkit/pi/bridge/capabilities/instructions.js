@@ -43,7 +43,8 @@ export function watch({ pi, manager, roster, ending, warn }) {
     catchUp();
     for (const peer of begun ? [] : await roster.subscribers("first_request")) {
       if (stored.has(peer.name)) continue;
-      const verdict = await peer.ask(event("first_request", {}), { patience: CALL_TICKS });
+      const scope = { mayWait: true, patience: CALL_TICKS };
+      const verdict = await peer.ask(event("first_request", {}), scope);
       if (ending()) return;
       if (!verdict) warn(`${peer.name} did not answer, so this session lacks its instructions.`);
       if (verdict?.answer?.op !== "instructions") continue;

@@ -29,7 +29,7 @@ export function watch({ pi, manager, roster, warn }) {
   async function ask(reason, id, signal) {
     for (const peer of await roster.subscribers("leaving")) {
       const point = id ? pointAt(id, peer.declaration.entries) : null;
-      const scope = { signal, invited: true, patience: CALL_TICKS };
+      const scope = { signal, invited: true, mayWait: true, patience: CALL_TICKS };
       const verdict = await peer.ask(event("leaving", { reason, point }), scope);
       if (verdict?.answer) return { cancel: true };
       // One that has stopped for good must not keep the user here.

@@ -29,7 +29,7 @@ async function offer({ roster, ending, returnText }, { text: typed, streamingBeh
   const when = !streamingBehavior ? "idle" : streamingBehavior === "steer" ? "now" : "later";
   let text = typed;
   for (const peer of await roster.subscribers("prompt")) {
-    const scope = { invited: true, patience: CALL_TICKS };
+    const scope = { invited: true, mayWait: true, patience: CALL_TICKS };
     const { answer } = (await peer.ask(event("prompt", { text, when }), scope)) ?? {};
     if (answer?.op === "taken") return { action: "handled" };
     if (answer?.op === "reword") text = answer.text;

@@ -12,6 +12,7 @@
  * @property {Record<string, unknown>} [input] The arguments of the tool call to decide.
  * @property {string} [output] The text of the result to decide.
  * @property {unknown[]} [messages] Those that are being compacted.
+ * @property {boolean} [mayWait] The user can type on while it waits for a program or a model.
  * @property {boolean} [mayWrite] It is a tool that guards have checked as one that may write.
  * @property {string} [draft]
  * @property {(text: string) => void} [redrafted]

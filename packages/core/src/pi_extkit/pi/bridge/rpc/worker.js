@@ -259,6 +259,9 @@ export class Worker {
       reply(choice);
       this.#review();
     };
+    // The user could not get out of this decision, nor press a key until it has ended.
+    if (errand && open && !open.task && !open.scope.signal && !open.scope.mayWait)
+      question.timeout = Math.min(question.timeout, DEADLINE_MS / 1000);
     const answer = errand
       ? safely(perform)(peer, question, signal, open?.scope ?? {})
       : show(peer, question, signal, !!open?.scope.invited);
