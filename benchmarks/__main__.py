@@ -97,6 +97,7 @@ def interleave(
             except (AssertionError, TimeoutError):
                 if index < 2:  # Other people's extensions need not have every feature.
                     raise
+                columns[index].clear()
     for subject in subjects:
         subject.close()
     return [samples[1:] for samples in columns]
