@@ -278,8 +278,7 @@ def test_the_features_import_none_of_the_rarer_models(workspace):
 for name in "cc_steer", "bang", "clutch": d.declare(name, name)
 print(*sys.modules)"""
     loaded = set(workspace.run(sys.executable, "-c", code).stdout.split())
-    rare = (
-        "display facts events.turns events.session backend.display backend.errands backend.session"
-    )
-    assert "pi_extkit.backend.shell" in loaded
-    assert not loaded & {f"pi_extkit.{name}" for name in rare.split()}
+    rare = "display", "facts", "events.turns", "events.session"
+    assert not loaded & {f"pi_extkit.{name}" for name in rare}
+    eager = {name.split(".")[2] for name in loaded if name.startswith("pi_extkit.backend.")}
+    assert eager == {"conversation", "screen", "storage"}

@@ -22,7 +22,6 @@ from pi_extkit.testing import FakeHost
 
 def test_every_call_has_a_handler_and_every_name_can_be_imported():
     assert all(getattr(pi_extkit, name) for name in pi_extkit.__all__)
-    assert backend.display and backend.errands and backend.session
     models = [
         model
         for family in (backend.Effect, backend.Query, backend.Dialog)

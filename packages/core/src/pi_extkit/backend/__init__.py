@@ -12,11 +12,17 @@ from pi_extkit.events import Value
 from pi_extkit.host import ModelT
 
 if TYPE_CHECKING:
+    from pi_extkit.backend import dialogs as dialogs
     from pi_extkit.backend import display as display
     from pi_extkit.backend import errands as errands
+    from pi_extkit.backend import lines as lines
+    from pi_extkit.backend import models as models
     from pi_extkit.backend import session as session
+    from pi_extkit.backend import shell as shell
 else:
-    __getattr__ = lazy.submodules(__name__, "display", "errands", "session")
+    __getattr__ = lazy.submodules(
+        __name__, "dialogs", "display", "errands", "lines", "models", "session", "shell"
+    )
 
 
 class Effect(Value):

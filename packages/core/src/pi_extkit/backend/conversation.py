@@ -3,8 +3,8 @@
 from typing import Any, ClassVar, Literal
 
 from pi_extkit.backend import Effect, Query
-from pi_extkit.events import Image, Kind
-from pi_extkit.host import Frame, Model, PastReply, Pin
+from pi_extkit.events import Image
+from pi_extkit.host import Frame, PastReply, Pin
 
 
 class Send(Effect):
@@ -16,16 +16,16 @@ class Send(Effect):
     labels: tuple[str, ...]
 
 
-class Submit(Effect):
-    op: Literal["submit"] = "submit"
-    text: str
-
-
 class Nudge(Effect):
     op: Literal["nudge"] = "nudge"
     kind: str
     text: str
     label: str
+
+
+class ShareShell(Effect):
+    op: Literal["share_shell"] = "share_shell"
+    at_once: bool
 
 
 class Interrupt(Effect):
@@ -83,26 +83,3 @@ class Replies(Query):
     kinds: tuple[str, ...]
     skip: int
     count: int
-
-
-class GetModel(Query):
-    answer: ClassVar[object] = Model | None
-    op: Literal["model"] = "model"
-
-
-class SetModel(Query):
-    answer: ClassVar[object] = str | None
-    op: Literal["set_model"] = "set_model"
-    model: Model
-
-
-class KindOf(Query):
-    answer: ClassVar[object] = Kind
-    op: Literal["kind"] = "kind"
-    text: str
-
-
-class Expand(Query):
-    answer: ClassVar[object] = str
-    op: Literal["expand"] = "expand"
-    text: str

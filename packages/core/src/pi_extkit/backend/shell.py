@@ -1,20 +1,9 @@
-"""Lines to run, and the shell commands that run."""
+"""The shell commands that run."""
 
 from typing import ClassVar, Literal
 
 from pi_extkit.backend import Effect, Query
 from pi_extkit.host import ShellJob
-
-
-class Run(Effect):
-    op: Literal["run"] = "run"
-    line: str
-    id: str
-
-
-class ShareShell(Effect):
-    op: Literal["share_shell"] = "share_shell"
-    at_once: bool
 
 
 class Detach(Effect):

@@ -83,14 +83,14 @@ class HostedConversation(Hosting):
             skip, count = skip + count, count * 2
 
     def enter(self, text: str) -> None:
-        self._apply(ops.Submit(text=text))
+        self._apply(backend.lines.Submit(text=text))
 
     def kind_of(self, text: str) -> Kind:
-        kind: Kind = self._query(ops.KindOf(text=text))
+        kind: Kind = self._query(backend.lines.KindOf(text=text))
         return kind
 
     def expand(self, text: str) -> str:
-        return self._query(ops.Expand(text=text)) or text
+        return self._query(backend.lines.Expand(text=text)) or text
 
     def transcript(self) -> str:
         return str(self._query(backend.session.Transcript()))

@@ -34,19 +34,21 @@ class HostedScreen(Hosting):
         timeout: float | None = None,
     ) -> int | None:
         index: int | None = self._ask(
-            ops.Select(title=title, options=tuple(options), insist=insist, timeout=timeout)
+            backend.dialogs.Select(
+                title=title, options=tuple(options), insist=insist, timeout=timeout
+            )
         )
         return index
 
     def edit(self, title: str, text: str) -> str | None:
-        edited: str | None = self._ask(ops.Edit(title=title, text=text))
+        edited: str | None = self._ask(backend.dialogs.Edit(title=title, text=text))
         return edited
 
     def agrees(self, title: str, *, timeout: float | None = None) -> bool:
         return self.select(title, ["Yes", "No"], timeout=timeout) == 0
 
     def input(self, title: str, hint: str = "") -> str | None:
-        line: str | None = self._ask(ops.Edit(title=title, text=hint, one_line=True))
+        line: str | None = self._ask(backend.dialogs.Edit(title=title, text=hint, one_line=True))
         return line
 
     def set_status(self, *pieces: str | Span) -> None:

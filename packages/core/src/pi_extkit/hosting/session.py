@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from pi_extkit import backend, jobs
-from pi_extkit.backend import conversation as ops
 from pi_extkit.codec import plain
 from pi_extkit.host import Model
 from pi_extkit.hosting.base import Hosting
@@ -24,11 +23,11 @@ class HostedSession(Hosting):
 
     @property
     def model(self) -> Model | None:
-        found = self._query(ops.GetModel())
+        found = self._query(backend.models.GetModel())
         return None if found is None else Model.model_validate(found)
 
     def set_model(self, model: Model) -> str | None:
-        problem: str | None = self._query(ops.SetModel(model=model))
+        problem: str | None = self._query(backend.models.SetModel(model=model))
         return problem
 
     def ask_model(

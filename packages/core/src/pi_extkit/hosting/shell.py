@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pi_extkit import backend
-from pi_extkit.backend import shell as ops
+from pi_extkit.backend.conversation import ShareShell
 from pi_extkit.host import ShellJob
 from pi_extkit.hosting.base import Hosting
 
@@ -38,22 +38,24 @@ class HostedShell(Hosting):
         )
 
     def run(self, line: str, id: str) -> None:
-        self._apply(ops.Run(line=line, id=id))
+        self._apply(backend.lines.Run(line=line, id=id))
 
     def share_shell_output(self, at_once: bool) -> None:
-        self._apply(ops.ShareShell(at_once=at_once))
+        self._apply(ShareShell(at_once=at_once))
 
     def shell_jobs(self) -> list[ShellJob]:
-        return [ShellJob.model_validate(job) for job in self._query(ops.ShellJobs())]
+        return [ShellJob.model_validate(job) for job in self._query(backend.shell.ShellJobs())]
 
     def detach(self, job: ShellJob, note: str, *, limit: int) -> None:
-        self._apply(ops.Detach(id=job.id, note=note, limit=limit))
+        self._apply(backend.shell.Detach(id=job.id, note=note, limit=limit))
 
     def job_output(self, job: ShellJob, *, lines: int, characters: int) -> str:
-        return str(self._query(ops.JobOutput(id=job.id, lines=lines, characters=characters)))
+        return str(
+            self._query(backend.shell.JobOutput(id=job.id, lines=lines, characters=characters))
+        )
 
     def stop_job(self, job: ShellJob) -> None:
-        self._apply(ops.ChangeJob(id=job.id, action="stop"))
+        self._apply(backend.shell.ChangeJob(id=job.id, action="stop"))
 
     def acknowledge_job(self, job: ShellJob) -> None:
-        self._apply(ops.ChangeJob(id=job.id, action="acknowledge"))
+        self._apply(backend.shell.ChangeJob(id=job.id, action="acknowledge"))

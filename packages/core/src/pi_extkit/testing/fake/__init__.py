@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal
 
 from pi_extkit import events
-from pi_extkit.backend.conversation import Submit
+from pi_extkit.backend.lines import Submit
 from pi_extkit.editor import Editor
 from pi_extkit.events import Image
 from pi_extkit.events.turns import Prompt, Reword

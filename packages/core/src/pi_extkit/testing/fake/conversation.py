@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pi_extkit import events
 from pi_extkit.backend import conversation as ops
-from pi_extkit.backend import display, session
+from pi_extkit.backend import display, lines, session
 from pi_extkit.codec import plain
 from pi_extkit.events import Image, Kind, ToolCall
 from pi_extkit.events.turns import Amend, FirstRequest, Instructions, ToolFinished
@@ -172,11 +172,11 @@ class FakeConversation(FakeBase):
     def _do_transcript(self, _: session.Transcript) -> str:
         return "\n\n".join(self._said)
 
-    def _do_kind(self, query: ops.KindOf) -> Kind:
+    def _do_kind(self, query: lines.KindOf) -> Kind:
         by_sign: dict[str, Kind] = {"/": "command", "!": "shell"}
         return (
             "template" if query.text in self.templates else by_sign.get(query.text[:1], "message")
         )
 
-    def _do_expand(self, query: ops.Expand) -> str:
+    def _do_expand(self, query: lines.Expand) -> str:
         return self.templates.get(query.text, query.text)

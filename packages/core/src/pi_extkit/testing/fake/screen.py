@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from pi_extkit.backend import display
+from pi_extkit.backend import dialogs, display
 from pi_extkit.backend import screen as ops
 from pi_extkit.display import Card, Spans
 from pi_extkit.editor import Action, Editor
@@ -63,11 +63,11 @@ class FakeScreen(FakeBase):
     def _do_return_text(self, effect: ops.ReturnText) -> None:
         self.draft = "\n".join(filter(None, [effect.text, self.draft]))
 
-    def _do_select(self, dialog: ops.Select) -> int | None:
+    def _do_select(self, dialog: dialogs.Select) -> int | None:
         choice = self.answer(dialog.title, dialog.options)
         return None if choice is None else dialog.options.index(choice)
 
-    def _do_edit(self, dialog: ops.Edit) -> str | None:
+    def _do_edit(self, dialog: dialogs.Edit) -> str | None:
         return self.answer(dialog.title, ())
 
     def _do_show(self, effect: display.Show) -> None:

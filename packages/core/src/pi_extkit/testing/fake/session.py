@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from pi_extkit.backend import conversation, errands
+from pi_extkit.backend import errands, models
 from pi_extkit.backend import session as ops
 from pi_extkit.events.session import Broadcast, Compacted, Compacting, ModelChange, Summary, Veto
 from pi_extkit.facts import CommandInfo, Usage
@@ -45,10 +45,10 @@ class FakeSession(FakeConversation):
         self._compaction = Compacting(instructions=effect.instructions)
         self._afterwards.append(self._compact_at_rest)
 
-    def _do_model(self, _: conversation.GetModel) -> Model:
+    def _do_model(self, _: models.GetModel) -> Model:
         return self.models[0]
 
-    def _do_set_model(self, query: conversation.SetModel) -> str | None:
+    def _do_set_model(self, query: models.SetModel) -> str | None:
         others = [one for one in self.models if one.id != query.model.id]
         if others == self.models:
             return f"there is no model {query.model.id}"

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 from pi_extkit import events
-from pi_extkit.backend import errands
+from pi_extkit.backend import conversation, errands, lines
 from pi_extkit.backend import shell as ops
 from pi_extkit.facts import ProgramResult
 from pi_extkit.host import ShellJob
@@ -14,7 +14,7 @@ from pi_extkit.testing.fake.conversation import FakeConversation
 class FakeShell(FakeConversation):
     def _prepare(self) -> None:
         super()._prepare()
-        self.running_line: ops.Run | None = None
+        self.running_line: lines.Run | None = None
         """Waiting for `end_line`."""
         self.jobs: dict[int, ShellJob] = {}
         self.job_outputs: dict[int, str] = {}
@@ -60,10 +60,10 @@ class FakeShell(FakeConversation):
     def _tell_of_jobs(self) -> None:
         self.emit(events.JobsChanged())
 
-    def _do_run(self, effect: ops.Run) -> None:
+    def _do_run(self, effect: lines.Run) -> None:
         self.running_line = effect
 
-    def _do_share_shell(self, effect: ops.ShareShell) -> None:
+    def _do_share_shell(self, effect: conversation.ShareShell) -> None:
         self.shares_shell = effect.at_once
 
     def _do_detach(self, effect: ops.Detach) -> None:
@@ -77,8 +77,8 @@ class FakeShell(FakeConversation):
         return list(self.jobs.values())
 
     def _do_job_output(self, query: ops.JobOutput) -> str:
-        lines = self.job_outputs[query.id].splitlines()[-query.lines :]
-        return "\n".join(lines)[-query.characters :]
+        tail = self.job_outputs[query.id].splitlines()[-query.lines :]
+        return "\n".join(tail)[-query.characters :]
 
     def _do_execute(self, errand: errands.Execute) -> ProgramResult:
         try:
