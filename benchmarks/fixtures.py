@@ -141,7 +141,7 @@ class Tap:
         asked = {m["id"] for m, _ in lines if m["type"] == "question" and m["call"] in wanted}
         numbers = {"call": wanted, "result": wanted, "question": asked, "answer": asked}
         ours = b"".join(line for m, line in lines if m.get("id") in numbers.get(m["type"], ()))
-        size = len(re.sub(rb"(?<=:\d{10})\.\d+", b"", ours))  # A time's digits vary in number.
+        size = len(re.sub(rb"(?<=:)[\d.]+", b"0", ours))  # Times and ids vary in length.
         return [call["call"]["name"] for call in calls], size
 
     def _lines(self, file: Path) -> list[bytes]:
