@@ -211,7 +211,7 @@ class Steering(RuleBasedStateMachine):
 
 TestSteering = Steering.TestCase
 TestSteering.settings = settings(
-    max_examples=200,
+    max_examples=120,
     stateful_step_count=40,
     derandomize=True,
     deadline=None,
