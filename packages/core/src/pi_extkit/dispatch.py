@@ -1,7 +1,6 @@
 """Dispatch: one extension, set up for one session, as any host drives it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from pi_extkit import events, signatures
@@ -85,8 +84,10 @@ class Running:
         return False
 
     def command(self, name: str, arguments: str) -> None:
-        with self._reported(f"/{name}"):
+        try:
             self._invoke(self.api.commands[name].handler, arguments.strip(), self._host)
+        except Exception as error:
+            self._on_error(f"/{name}", error)
 
     def tool(self, name: str, arguments: Mapping[str, object], log: Report) -> ToolResult:
         """Run a tool. Its failure is the model's to deal with, so it is only logged."""
@@ -101,6 +102,8 @@ class Running:
         """Return the events that a handler wants now. In doubt, it wants them."""
         names = []
         for name, hook in self.hooks.items():
+            if not hook.handlers:
+                continue
             try:
                 wants = any(wanted() for wanted, _ in hook.handlers)
             except Exception as error:
@@ -122,13 +125,8 @@ class Running:
     def _collect(self, what: str, ask: Callable[[EditorWrapper], Iterable[T]]) -> list[T]:
         found: list[T] = []
         for wrapper in self.api.wrappers:
-            with self._reported(what):
+            try:
                 found += list(ask(wrapper))
+            except Exception as error:
+                self._on_error(what, error)
         return found
-
-    @contextmanager
-    def _reported(self, where: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self._on_error(where, error)

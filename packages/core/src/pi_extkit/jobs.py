@@ -8,7 +8,7 @@ with Ctrl+C. That exception must never land in our own code, so calls to the hos
 import ctypes
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Literal
 
@@ -64,6 +64,7 @@ class Job:
                 stop_coroutine()
 
 
+_NO_SHIELD = nullcontext()
 _current: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
@@ -89,15 +90,17 @@ def require(kind: str, what: str) -> None:
         raise RuntimeError(f"{what} works only in a {kind}")
 
 
-@contextmanager
-def shielded() -> Iterator[None]:
+def shielded() -> AbstractContextManager[None]:
     """Put off a cancellation of this thread until the block has ended."""
-    job, thread = current(), threading.get_ident()
-    if job is None or job.thread != thread:
-        yield
-        return
+    job = _current.get()
+    exposed = job and not job.done and job.thread == threading.get_ident()
+    return _shield(job) if job and exposed else _NO_SHIELD
+
+
+@contextmanager
+def _shield(job: Job) -> Iterator[None]:
     job.expose(None)
     try:
         yield
     finally:
-        job.expose(thread)
+        job.expose(threading.get_ident())

@@ -14,7 +14,7 @@ from pi_extkit.extension import Resource, Setup, Switch
 from pi_extkit.hooks import Hooks
 from pi_extkit.host import Host
 from pi_extkit.lane import Lane
-from pi_extkit.pi.protocol import Trigger, View
+from pi_extkit.pi.protocol import View
 
 FORMAT = 1
 """Registrations keep declarations, so a new field needs a default."""
@@ -101,8 +101,9 @@ class Viewer:
         if now == self._last:
             return None
         self._last = listen, bindings, rows, badges, _ = now
-        triggers = [Trigger.model_validate(vars(binding)) for binding in bindings]
-        return View(listen=listen, bindings=triggers, rows=rows, badges=badges, inherited=flags)
+        triggers = [vars(binding) for binding in bindings]  # One validation takes least time.
+        shown = {"bindings": triggers, "rows": rows, "badges": badges}
+        return View.model_validate({"listen": listen, "inherited": flags, **shown})
 
 
 class _NoSession:

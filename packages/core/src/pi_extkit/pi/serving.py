@@ -20,6 +20,7 @@ from pi_extkit.pi.wire import Wire
 from pi_extkit.private import NoFile, PrivateFile
 
 _importing = threading.Lock()
+_NOT_THE_EDITORS = {"op", "trigger", "text"}
 
 
 class Served:
@@ -147,7 +148,7 @@ class Served:
     def _press(self, running: Running, key: protocol.Key) -> bool:
         editor = Editor(
             (lambda: self._backend.query(protocol.Draft()) or "") if key.text is None else key.text,
-            **key.model_dump(exclude={"op", "trigger", "text"}),
+            **{name: value for name, value in vars(key).items() if name not in _NOT_THE_EDITORS},
         )
         used = running.press(key.trigger, editor)
         if editor.replacement is not None or editor.history:

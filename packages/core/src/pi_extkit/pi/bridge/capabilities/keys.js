@@ -3,7 +3,7 @@
 /** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Key } from "../rpc/protocol.js" */
+/** @import { Key, Trigger } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 /** @import { Listener } from "../rpc/worker.js" */
 import { CHORD } from "../logic/arming.js";
@@ -32,11 +32,13 @@ const SNAPSHOT_CHARS = 4096;
 export class Keys {
   /** The last key, if an extension used it. Its repeats then do nothing. @type {string | undefined} */
   #used;
+  #mustWait;
   #needs;
 
   /** @param {Needs} needs */
   constructor(needs) {
     this.#needs = needs;
+    this.#mustWait = needs.safely((/** @type {string} */ data) => this.#holdBack(data));
   }
 
   /** @param {string} data */
@@ -46,7 +48,7 @@ export class Keys {
       return;
     }
     this.#used = undefined;
-    if (!this.#needs.safely(() => this.#holdBack(data))()) this.#pass(data, true);
+    if (!this.#mustWait(data)) this.#pass(data, true);
   }
 
   /** Return whether the key has to wait for Python. @param {string} data */
@@ -119,21 +121,22 @@ export class Keys {
   #offer(data, matches, details = {}) {
     const { editor, roster, busy, inShell, guardKeys } = this.#needs;
     const { completing } = editor;
+    let { text } = details;
+    const draft = () => (text ??= editor.shown);
+    /** Every key passes here, so what is quick to rule out comes first. @param {Trigger} one */
+    const applies = (one) =>
+      (one.in_autocomplete || !completing) &&
+      (!one.in_shell || inShell()) &&
+      (one.text?.includes(draft()) ?? true) &&
+      (one.beginning?.some((start) => draft().startsWith(start)) ?? true) &&
+      (one.busy === null || one.busy === busy()) &&
+      matches(one.trigger);
     /** @type {[Peer, string, boolean][]} */
     const candidates = [];
     for (const peer of roster.peers) {
       // A request for a guard counts even if the extension cannot say what it has bound.
       const trigger = peer.down || !peer.ready ? guardKeys(peer).find(matches) : undefined;
-      const bound = (peer.down ? [] : peer.view.bindings).find(
-        (one) =>
-          (one.in_autocomplete || !completing) &&
-          matches(one.trigger) &&
-          (one.busy === null || one.busy === busy()) &&
-          (!one.in_shell || inShell()) &&
-          (one.text?.includes(details.text ?? editor.shown) ?? true) &&
-          (one.beginning?.some((start) => (details.text ?? editor.shown).startsWith(start)) ??
-            true),
-      );
+      const bound = peer.down ? undefined : peer.view.bindings.find(applies);
       if (trigger || bound) candidates.push([peer, trigger ?? bound?.trigger ?? "", !!bound?.last]);
     }
     if (!candidates.length) return;

@@ -60,16 +60,17 @@ export class Painter {
     const { promise, resolve } = Promise.withResolvers();
     /** Resolves once the session's editor has been drawn. */
     this.shown = promise;
+    let seen = false;
     const afterFrame = safely(() => {
       // Only a whole frame tells whether the border had room for the badges.
       const status = this.#badgeShown ? "" : this.#fallback;
       if (status !== this.#status) screen.setStatus((this.#status = status));
-      if (editor.hasFocus) resolve(true);
+      if ((seen ||= editor.hasFocus)) resolve(true);
     });
     const render = safely((/** @type {number} */ width) => {
       editor.follow();
       this.#badgeShown = false;
-      queueMicrotask(afterFrame);
+      if (!seen || this.#fallback || this.#status) queueMicrotask(afterFrame);
       return this.#render(width);
     });
     screen.mount({
