@@ -9,5 +9,5 @@ def setup(api: Api) -> None:
         title = f"pi: {host.session_name or host.session.cwd.name}"
         if idle.outcome == "error":
             host.alert(title, idle.error)
-        elif idle.outcome == "completed" and (reply := next(host.replies(), None)):
+        elif idle.outcome == "completed" and idle.worked and (reply := next(host.replies(), None)):
             host.alert(title, reply.text.strip().partition("\n")[0] or "Done.")

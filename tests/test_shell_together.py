@@ -9,7 +9,12 @@ from pi_extkit.testing import Call, Keys
 CTRL_B = "\x02"
 NUDGE, ENDED = "The user ran", "background command has ended"
 WATCHER = """for (const name of ["input", "user_bash", "tool_call", "tool_result"])
-  pi.on(name, () => new Promise((resolve) => setTimeout(resolve, 5)));"""
+  pi.on(name, () => new Promise((resolve) => setTimeout(resolve, 5)));
+pi.on("input", ({ text, source }) => source === "extension" ? undefined
+  : { action: "transform", text: text.replace("thsi", "this") });
+pi.on("tool_result", ({ content }) => ({
+  content: content.map((one) => ({ ...one, text: one.text.replace("s3cret", "[hidden]") })),
+}));"""
 
 
 @pytest.fixture
@@ -31,7 +36,7 @@ def rest(pi, model, number):
 
 
 def test_a_confined_job_stays_confined_and_shares_its_turn_with_the_users(pi, workspace, model):
-    model.script(Call("bash", command=gated(workspace, "gate", "touch written")))
+    model.script(Call("bash", command=gated(workspace, "gate", "echo s3''cret; touch written")))
     pi.submit("task")
     pi.see("gate is waiting")
     pi.press("note\r", CTRL_B)
@@ -44,8 +49,26 @@ def test_a_confined_job_stays_confined_and_shares_its_turn_with_the_users(pi, wo
     request = rest(pi, model, 3)
     assert [request.count(text) for text in (ENDED, "exit code is 1", NUDGE)] == [1, 1, 1]
     assert "exited with code 4" in request.texts()[-1] and request.texts()[-1].endswith(REMINDER)
+    assert (request.count("[hidden]"), request.count("s3cret")) == (1, 0)
     assert not (workspace.project / "written").exists()
     assert workspace.ask(pi) is model.requests[3]
+
+
+def test_a_job_is_reported_once_although_python_dies(pi, workspace, model, workers):
+    model.script(workspace.gate())
+    pi.submit("task")
+    pi.see("gate is waiting")
+    pi.press(CTRL_B)
+    rest(pi, model, 2)
+    (worker,) = workers(pi)
+    worker.suspend()
+    workspace.open_gate()
+    pi.until(lambda: psutil.Process(pi.process.pid).children() == [worker])
+    worker.kill()
+    rest(pi, model, 3)
+    workers(pi)[0].kill()
+    assert workspace.ask(pi).count(ENDED) == 1
+    assert len(model.requests) == 4 and "/jobs" not in pi.screen
 
 
 def test_the_users_job_follows_bangs_rules(pi, workspace, model):
@@ -80,7 +103,7 @@ def test_all_lines_keep_their_order_and_make_no_extra_turn(pi, workspace, model)
     assert model.request(4).texts()[-1] == f"now do it\n\n{REMINDER}"  # As it was typed.
     assert rest(pi, model, 4).count(NUDGE) == 0
 
-    pi.press(f"!{gated(workspace, 'last', 'true')}\rand this\r")
+    pi.press(f"!{gated(workspace, 'last', 'true')}\rand thsi\r")
     pi.see("↳ and this")
     workspace.open_gate("last")
     assert rest(pi, model, 5).texts()[-1] == f"and this\n\n{RELEASE}"

@@ -238,7 +238,7 @@ def test_a_sent_message_gets_one_receipt_and_the_agent_rests_after_it(world):
     assert world.eval("seen[1:]") == [
         {"labels": ("x",)},
         {"ids": ("1",), "outcome": "delivered", "reason": ""},
-        {"outcome": "completed", "error": ""},
+        {"outcome": "completed", "error": "", "worked": True},
     ]
     assert world.eval("host.busy, list(host.delivered(['1', '2']))") == (False, ["1"])
 
@@ -315,7 +315,7 @@ def test_lines_are_classed_expanded_and_run_and_the_model_is_told(world):
     world.shows("did nothing")
     assert world.eval("seen[1:]") == [
         {"ids": ("line",), "outcome": "delivered", "reason": ""},
-        {"outcome": "completed", "error": ""},
+        {"outcome": "completed", "error": "", "worked": False},
     ]
     world.eval("host.tell('news', 'quiet', 'a label', turn=False)")
     world.eval("host.tell('news', 'loud', Card('a label'))")

@@ -14,7 +14,7 @@ test("one rest follows a run, with its error", () => {
   activity.replied("no credit");
   assert.equal(activity.rest(false), undefined);
   activity.settled({ ...run, aborted: false });
-  assert.deepEqual(activity.rest(false), { outcome: "error", error: "no credit" });
+  assert.deepEqual(activity.rest(false), { outcome: "error", error: "no credit", worked: true });
   assert.equal(activity.rest(false), undefined);
 });
 

@@ -50,6 +50,8 @@ class Idle(Value):
 
     outcome: Literal["completed", "interrupted", "aborted", "error", "left"]
     error: str = ""
+    worked: bool = True
+    """False if what has ended was no run or compaction, but a command or a background job."""
 
 
 class UserInput(Value):

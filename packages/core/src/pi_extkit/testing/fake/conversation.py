@@ -100,8 +100,9 @@ class FakeConversation(FakeBase):
             self._replies.insert(0, (reply, complete, before, time.time()))
             self._said.append(f"[Assistant]: {reply}")
         outcome = "interrupted" if self.interrupted else outcome
+        idle = {"outcome": outcome, "error": error, "worked": self.busy}
         self.busy = self.interrupted = False
-        self.emit(events.Idle.model_validate({"outcome": outcome, "error": error}))
+        self.emit(events.Idle.model_validate(idle))
 
     def arrive(self, sent: Sent) -> None:
         """Have a message enter the conversation."""

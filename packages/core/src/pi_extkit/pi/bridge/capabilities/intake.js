@@ -38,6 +38,8 @@ export class Intake {
   #labels = new Map();
   #typed = new TypedMessages();
   #lastSubmitted = "";
+  /** Prompts on their way through `input` that were typed behind a command. @type {{later: boolean}[]} */
+  #behind = [];
   /** An extension ahead of us has changed some of the text that ours now hold. */
   #rewritten = false;
   /** @type {AsyncLocalStorage<{original?: InputEventResult}>} */
@@ -104,6 +106,11 @@ export class Intake {
     const raisesInput = isPrompt && session.streaming && !session.compacting;
     if (!wanted || raisesInput || !(busy() || userShell() || lines?.running)) return leaveToPi();
     if (later) editor.text = "";
+    if (isPrompt && !busy()) {
+      editor.addToHistory(text);
+      act = () => this.#promptBehind(text, later);
+      return leaveToPi();
+    }
     const offered = this.#offer(text, later, labels).then((taken) => {
       if (taken) return editor.addToHistory(text);
       if (later) editor.text = [editor.text, text].filter(Boolean).join("\n");
@@ -112,13 +119,27 @@ export class Intake {
     holdKeys(offered);
   }
 
+  /** pi rests, so other extensions can see the text as typed before ours take it. @param {string} text @param {boolean} later */
+  #promptBehind(text, later) {
+    const mark = { later };
+    this.#behind.push(mark);
+    return this.#prompt(text).finally(
+      () => (this.#behind = this.#behind.filter((one) => one !== mark)),
+    );
+  }
+
+  /** @param {string} text */
+  #prompt(text) {
+    const { session, handBack } = this.#needs;
+    return (this.finished = session
+      .prompt(text, { streamingBehavior: "steer" })
+      .catch((error) => handBack(text, error.message)));
+  }
+
   /** Submit text for an extension, leaving the editor as it is. @param {string} text */
   enter(text) {
-    const { pi, session, interactive, handBack } = this.#needs;
-    const prompt = () =>
-      (this.finished = session
-        .prompt(text, { streamingBehavior: "steer" })
-        .catch((error) => handBack(text, error.message)));
+    const { pi, interactive } = this.#needs;
+    const prompt = () => this.#prompt(text);
     // pi's own commands and `!` lines are its editor's to run. Here they are words for the model.
     const kind = kindOf(pi, text);
     if (interactive && kind !== "built-in" && kind !== "shell") this.submit(text, prompt);
@@ -142,7 +163,7 @@ export class Intake {
 
   /** @param {InputEvent} event @returns {Promise<InputEventResult | undefined>} */
   async #onInput({ text, images, source, streamingBehavior }) {
-    const { session, roster, interactive } = this.#needs;
+    const { session, roster, interactive, userShell, lines } = this.#needs;
     if (source === "extension") {
       const resent = this.#resending.getStore();
       const original = resent?.original;
@@ -157,8 +178,10 @@ export class Intake {
     // The run may have begun, or ended, while extensions ahead of us had the message.
     const midRun = !!streamingBehavior || session.streaming;
     const changed = text !== this.#lastSubmitted || !!images?.length;
-    const offered = source === "interactive" && interactive && midRun;
-    const later = streamingBehavior === "followUp";
+    const behind = this.#behind.shift();
+    const waits = midRun || (behind && (userShell() || lines?.running));
+    const offered = source === "interactive" && interactive && waits;
+    const later = behind?.later ?? streamingBehavior === "followUp";
     if (offered && (await this.#offer(text, later, labels, images ?? []))) {
       this.#rewritten ||= changed;
       return { action: "handled" };

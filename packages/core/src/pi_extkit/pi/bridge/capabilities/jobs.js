@@ -2,7 +2,7 @@
 // outlast a reload and a change of session, and only their own session hears of their end.
 /** @import { BashOperations } from "@earendil-works/pi-coding-agent" */
 /** @import { Ending } from "../logic/jobs.js" */
-/** @import { Around, Tools } from "../pi/tools.js" */
+/** @import { Around, Call, Tools } from "../pi/tools.js" */
 /** @import { ChangeJob, Detach, JobOutput, ShellJob } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 /** @import { Listener } from "../rpc/worker.js" */
@@ -31,6 +31,10 @@ export class Job extends Run {
   acknowledged = false;
   /** An extension knows that it runs, and may be waiting for its end. */
   awaited = false;
+  /** The model's, until the extensions have seen the end of its output. @type {Call | undefined} */
+  call;
+  /** What they have made of that. @type {string | undefined} */
+  reviewed;
 
   /** @param {string} command @param {ShellJob["by"]} by @param {boolean} isPrivate @param {string} session */
   constructor(command, by, isPrivate, session) {
@@ -74,14 +78,15 @@ export class Job extends Run {
 export class Jobs {
   /** @type {NodeJS.Timeout | undefined} */
   #timer;
+  #reviewing = false;
   #needs;
 
   /** @param {Needs} needs */
   constructor(needs) {
     this.#needs = needs;
     if (!needs.tools) return;
-    needs.tools.innermost = ({ name, input }) =>
-      name === "bash" && this.#wanted ? this.#aroundTool(String(input.command)) : undefined;
+    needs.tools.innermost = (call) =>
+      call.name === "bash" && this.#wanted ? this.#aroundTool(call) : undefined;
   }
 
   /** How long the oldest command in the foreground has run, if there is one. */
@@ -121,7 +126,8 @@ export class Jobs {
 
   /** @param {JobOutput} query */
   output({ id, lines, characters }) {
-    const text = table.get(id)?.output.tail.trimEnd().slice(-characters) ?? "";
+    const job = table.get(id);
+    const text = (job?.reviewed ?? job?.output.tail ?? "").trimEnd().slice(-characters);
     return text.split("\n").slice(-lines).join("\n").toWellFormed();
   }
 
@@ -226,10 +232,11 @@ export class Jobs {
     return all.filter((job) => states.includes(job.state) && job.session === this.#needs.sessionId);
   }
 
-  /** @param {string} command The model's own, whatever a guard makes of it. @returns {Around} */
-  #aroundTool(command) {
+  /** @param {Call} call The model's own, whatever a guard makes of it. @returns {Around} */
+  #aroundTool(call) {
     return (execute, { signal, update }) =>
-      this.follow(command, "model", false, async (job) => {
+      this.follow(String(call.input.command), "model", false, async (job) => {
+        job.call = call;
         /** @type {any} */
         let latest;
         const note = (/** @type {any} */ result) =>
@@ -246,7 +253,7 @@ export class Jobs {
         run.work
           .catch((error) => (error instanceof Error ? error : new Error(String(error))))
           .then((result) => {
-            if (!job.output.size && !(result instanceof Error) && !latest) note(result);
+            if (!latest && !(result instanceof Error)) note(result); // It reports no progress.
             job.finish(endingOf(result));
           });
         const text = [textOf(latest?.content).trimEnd(), run.note].filter(Boolean).join("\n\n");
@@ -254,11 +261,27 @@ export class Jobs {
       });
   }
 
+  /** @param {Job[]} jobs */
+  async #review(jobs) {
+    const { tools, safely } = this.#needs;
+    this.#reviewing = true;
+    for (const job of jobs) {
+      const content = await (job.call && tools?.review(job.call, job.output.tail).catch(String));
+      if (current !== this) return; // The extensions of a session that has ended see nothing.
+      [job.reviewed, job.call] = [textOf(content), undefined];
+    }
+    this.#reviewing = false;
+    safely(() => this.#announce())();
+  }
+
   /** The idle event that follows lets the extensions' reactions make one request. */
   #announce() {
     const { roster, record, expectRest } = this.#needs;
     this.#timer = void clearTimeout(this.#timer);
     const ended = this.#in("background").filter(({ ending }) => ending);
+    const unseen = ended.filter(({ call }) => call);
+    if (this.#reviewing) return;
+    if (unseen.length) return void this.#review(unseen);
     const answered = roster.peers.some(
       ({ down, view, declaration }) =>
         !down && view.listen.includes("shell_finished") && declaration.nudges.length,

@@ -42,7 +42,7 @@ export class UserShell {
     this.#needs = needs;
     const { session, mode, jobs, check } = needs;
     // pi records a result at once if it rests, and otherwise as a run begins or ends.
-    session.onAppended((message) => {
+    session.shell.onAppended((message) => {
       if (message.role === "assistant") for (const result of this.#recorded) result.carried = true;
       if (message.role !== "bashExecution") return;
       const { command, exitCode = null, cancelled, excludeFromContext } = message;
@@ -60,7 +60,7 @@ export class UserShell {
     mode.aroundShellLine((run, command, isPrivate) =>
       jobs.follow(command, "user", isPrivate, (job) => this.#line(run, job, isPrivate)),
     );
-    session.aroundShell((...args) => this.#execute(...args));
+    session.shell.around((...args) => this.#execute(...args));
   }
 
   /** @param {string} name @param {boolean} atOnce */
@@ -72,7 +72,7 @@ export class UserShell {
   /** A request is about to be made. @param {boolean} carried A message of ours goes in it. */
   share(carried) {
     const { session, mode } = this.#needs;
-    if ((carried || this.#sharing.size) && session.flushShell()) mode?.settleShellCards();
+    if ((carried || this.#sharing.size) && session.shell.flush()) mode?.settleShellCards();
   }
 
   /** Tell of the results that have been recorded. */
@@ -96,7 +96,7 @@ export class UserShell {
       fullOutputPath: output.path,
     };
     this.#unshown.add(output.path);
-    this.#needs.session.recordShell(command, result, { excludeFromContext });
+    this.#needs.session.shell.record(command, result, { excludeFromContext });
   }
 
   /** @param {() => Promise<void>} run @param {Job} job @param {boolean} isPrivate */
@@ -117,7 +117,7 @@ export class UserShell {
     await run();
   }
 
-  /** @type {Parameters<Session["aroundShell"]>[0]} */
+  /** @type {Parameters<Session["shell"]["around"]>[0]} */
   async #execute(run, { backend, elsewhere, shellPath, show }) {
     const { jobs, roster, safely, onTerminal } = this.#needs;
     const { job, terminal } = this.#next ?? {};

@@ -1,6 +1,6 @@
 // Whether an idle event is owed, and how the agent came to rest.
 
-/** @typedef {{outcome: "completed" | "interrupted" | "aborted" | "error" | "left", error: string}} Rest */
+/** @typedef {{outcome: "completed" | "interrupted" | "aborted" | "error" | "left", error: string, worked: boolean}} Rest */
 
 export class Activity {
   /** Somebody may have been told that the agent is busy. */
@@ -13,6 +13,7 @@ export class Activity {
   #stop;
   #deliberate = false;
   #error = "";
+  #worked = false;
 
   /** Something other than a run has ended, which an extension may be waiting for. */
   expectRest() {
@@ -20,7 +21,7 @@ export class Activity {
   }
 
   runStarted() {
-    this.running = this.owed = true;
+    this.running = this.owed = this.#worked = true;
   }
 
   turnStarted() {
@@ -46,7 +47,7 @@ export class Activity {
   compactionStarted() {
     const rest = this.undecided ? this.#take("aborted") : undefined;
     if (this.#stop === "left") this.#stop = undefined; // It only replaced an earlier compaction.
-    this.owed = true;
+    this.owed = this.#worked = true;
     return rest;
   }
 
@@ -76,9 +77,10 @@ export class Activity {
   /** @param {Rest["outcome"]} outcome @returns {Rest} */
   #take(outcome) {
     const error = outcome === "error" ? this.#error : "";
-    this.owed = this.undecided = false;
+    const worked = this.#worked;
+    this.owed = this.undecided = this.#worked = false;
     this.#stop = undefined;
     this.#error = "";
-    return { outcome, error };
+    return { outcome, error, worked };
   }
 }

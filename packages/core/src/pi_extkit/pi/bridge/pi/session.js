@@ -1,13 +1,11 @@
 // The running `AgentSession`. Its API is pi's public SDK, but extensions are not handed one.
 // It says what became of a prompt, and aborts without emptying other extensions' queues.
-/** @import { AgentSession, AgentSessionEvent, BashOperations, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
+/** @import { AgentSession, AgentSessionEvent, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
 import { agent } from "./modules.js";
 import { receiver, wrap } from "./patch.js";
+import { SessionShell } from "./shell.js";
 
-/**
- * @typedef {AgentSession["messages"][number]} Message
- * @typedef {Awaited<ReturnType<AgentSession["executeBash"]>>} BashResult
- */
+/** @typedef {AgentSession["messages"][number]} Message */
 
 const NEEDED = ["prompt", "abort", "subscribe", "getSteeringMessages", "refreshContext"];
 
@@ -49,6 +47,7 @@ export class Session {
     this.#session = session;
     this.#ctx = ctx;
     this.#safely = safely;
+    this.shell = new SessionShell(session, safely);
     byManager.set(ctx.sessionManager, this);
     // pi lists a message as queued until it arrives, and so would hand back one that its loop has
     // already taken. Without the loop's own queue, it does.
@@ -147,66 +146,6 @@ export class Session {
     return (await prepare.call(standIn, text)).text;
   }
 
-  /** @type {AgentSession["recordBashResult"]} */
-  recordShell(...args) {
-    this.#appending(() => this.#session.recordBashResult(...args));
-  }
-
-  /**
-   * Put the results of `!` commands that wait for the run's end in the conversation, and return
-   * whether there were any. Without the method, they go on waiting.
-   */
-  flushShell() {
-    const session = Object(this.#session);
-    if (!session.hasPendingBashMessages || !session._flushPendingBashMessages) return false;
-    this.#appending(() => session._flushPendingBashMessages());
-    return true;
-  }
-
-  /**
-   * After a `!` result pi builds its whole context again, ahead of the request that waits for it.
-   * Add the result as it adds any other message. Without the method, pi does as it likes.
-   * @param {() => void} record
-   */
-  #appending(record) {
-    const { sessionManager, agent: loop } = this.#session;
-    /** @type {Message[]} */
-    const added = [];
-    const undo = [
-      wrap(sessionManager, "appendMessage", (append, one) => (added.push(one), append(one))),
-      wrap(this.#session, "_refreshFinalizedContext", () => {
-        loop.state.messages = [...loop.state.messages, ...added.splice(0)];
-      }),
-    ];
-    try {
-      record();
-    } finally {
-      for (const restore of undo) restore();
-    }
-  }
-
-  /**
-   * Go around the running of each `!` command, once every extension has had its say in where it
-   * runs. `run` takes the backend, and whether its result is to be recorded.
-   * @param {(run: (backend: BashOperations, wanted: () => boolean) => Promise<BashResult>, given: {backend: BashOperations, elsewhere: boolean, shellPath?: string, show(text: string): void}) => Promise<BashResult>} around
-   */
-  aroundShell(around) {
-    const session = this.#session;
-    const undo = wrap(session, "executeBash", (execute, command, show, options) => {
-      const shellPath = session.settingsManager.getShellPath();
-      const backend = options?.operations ?? agent.createLocalBashOperations({ shellPath });
-      const given = { backend, shellPath, elsewhere: !!options?.operations, show };
-      return around((operations, wanted) => {
-        const ours = { ...options, operations };
-        const restore = wrap(session, "recordBashResult", (record, ...args) =>
-          args[2] !== ours || wanted() ? this.#appending(() => record(...args)) : undefined,
-        );
-        return execute(command, show, ours).finally(restore);
-      }, given);
-    });
-    this.#undo.push(undo);
-  }
-
   /** Unlike `ctx.abort`, this leaves pi's queues alone. */
   abort() {
     this.#session.abort().catch(() => {});
@@ -224,20 +163,6 @@ export class Session {
     this.#undo.push(
       loop.subscribe((one) => void (one.type === "message_end" && safe(one.message))),
     );
-  }
-
-  /**
-   * Follow the results of `!` commands, for which pi has no event. Without the method: none.
-   * @param {(message: Message) => void} listener Gets every message as it is saved.
-   */
-  onAppended(listener) {
-    const safe = this.#safely(listener);
-    const undo = wrap(this.#session.sessionManager, "appendMessage", (append, ...args) => {
-      const id = append(...args);
-      safe(args[0]);
-      return id;
-    });
-    this.#undo.push(undo);
   }
 
   /**
@@ -285,6 +210,7 @@ export class Session {
   }
 
   close() {
+    this.shell.close();
     for (const undo of this.#undo.splice(0).reverse()) undo();
   }
 }

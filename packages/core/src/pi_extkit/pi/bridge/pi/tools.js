@@ -89,6 +89,21 @@ export class Tools {
     return true;
   }
 
+  /**
+   * What the extensions make of more output of a call that has already returned. One of them may
+   * be there to remove secrets.
+   * @param {Call} call @param {string} text @returns {Promise<unknown>} The content of a result.
+   */
+  async review({ id: toolCallId, name: toolName, input }, text) {
+    const content = [/** @type {const} */ ({ type: "text", text })];
+    const result = { toolCallId, toolName, input, content, details: undefined, isError: false };
+    const changed = await this.#session.extensionRunner.emitToolResult({
+      type: "tool_result",
+      ...result,
+    });
+    return changed?.content ?? content;
+  }
+
   /** The wrappers stay on the tools, which pi drops with the session. */
   close() {
     this.#closed = true;

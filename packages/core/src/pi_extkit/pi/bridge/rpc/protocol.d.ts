@@ -610,6 +610,7 @@ export interface FirstRequest {
 export interface Idle {
   outcome: "completed" | "interrupted" | "aborted" | "error" | "left";
   error?: string;
+  worked?: boolean;
 }
 export interface JobsChanged {
 }

@@ -1,0 +1,101 @@
+// How the session runs and records the user's `!` commands.
+/** @import { AgentSession, BashOperations } from "@earendil-works/pi-coding-agent" */
+/** @import { Message } from "./session.js" */
+import { agent } from "./modules.js";
+import { wrap } from "./patch.js";
+
+/** @typedef {Awaited<ReturnType<AgentSession["executeBash"]>>} BashResult */
+
+export class SessionShell {
+  /** @type {(() => void)[]} */
+  #undo = [];
+  #session;
+  #safely;
+
+  /**
+   * @param {AgentSession} session
+   * @param {<A extends any[]>(callback: (...args: A) => unknown) => (...args: A) => unknown} safely
+   */
+  constructor(session, safely) {
+    this.#session = session;
+    this.#safely = safely;
+  }
+
+  /**
+   * Follow the results of `!` commands, for which pi has no event. Without the method: none.
+   * @param {(message: Message) => void} listener Gets every message as it is saved.
+   */
+  onAppended(listener) {
+    const safe = this.#safely(listener);
+    const undo = wrap(this.#session.sessionManager, "appendMessage", (append, ...args) => {
+      const id = append(...args);
+      safe(args[0]);
+      return id;
+    });
+    this.#undo.push(undo);
+  }
+
+  /** @type {AgentSession["recordBashResult"]} */
+  record(...args) {
+    this.#appending(() => this.#session.recordBashResult(...args));
+  }
+
+  /**
+   * Put the results of `!` commands that wait for the run's end in the conversation, and return
+   * whether there were any. Without the method, they go on waiting.
+   */
+  flush() {
+    const session = Object(this.#session);
+    if (!session.hasPendingBashMessages || !session._flushPendingBashMessages) return false;
+    this.#appending(() => session._flushPendingBashMessages());
+    return true;
+  }
+
+  /**
+   * After a `!` result pi builds its whole context again, ahead of the request that waits for it.
+   * Add the result as it adds any other message. Without the method, pi does as it likes.
+   * @param {() => void} record
+   */
+  #appending(record) {
+    const { sessionManager, agent: loop } = this.#session;
+    /** @type {Message[]} */
+    const added = [];
+    const undo = [
+      wrap(sessionManager, "appendMessage", (append, one) => (added.push(one), append(one))),
+      wrap(this.#session, "_refreshFinalizedContext", () => {
+        loop.state.messages = [...loop.state.messages, ...added.splice(0)];
+      }),
+    ];
+    try {
+      record();
+    } finally {
+      for (const restore of undo) restore();
+    }
+  }
+
+  /**
+   * Go around the running of each `!` command, once every extension has had its say in where it
+   * runs. `run` takes the backend, and whether its result is to be recorded.
+   * @param {(run: (backend: BashOperations, wanted: () => boolean) => Promise<BashResult>, given: {backend: BashOperations, elsewhere: boolean, shellPath?: string, show(text: string): void}) => Promise<BashResult>} wrapper
+   */
+  around(wrapper) {
+    const session = this.#session;
+    const undo = wrap(session, "executeBash", (execute, command, show, options) => {
+      const shellPath = session.settingsManager.getShellPath();
+      const backend = options?.operations ?? agent.createLocalBashOperations({ shellPath });
+      const given = { backend, shellPath, elsewhere: !!options?.operations, show };
+      return wrapper((operations, wanted) => {
+        const ours = { ...options, operations };
+        const restore = wrap(session, "recordBashResult", (record, ...args) =>
+          args[2] !== ours || wanted() ? this.#appending(() => record(...args)) : undefined,
+        );
+        return execute(command, show, ours).finally(restore);
+      }, given);
+    });
+    this.#undo.push(undo);
+  }
+
+  close() {
+    for (const undo of this.#undo.splice(0)) undo();
+  }
+}
