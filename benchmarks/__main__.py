@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import random
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -42,14 +43,14 @@ LIFE_CYCLE = {
 }
 # Name: method, how many times the usual number of samples, target.
 PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
-    "Ordinary key": (Subject.key, 7, ratio(1.1)),
+    "Ordinary key": (Subject.key, 4, ratio(1.1)),
     "`!` key": (Subject.bang_key, 2, extra(2)),
     "↑ key": (Subject.up_key, 2, extra(2)),
     "Alt+E key": (Subject.clutch_key, 2, extra(10)),
     "Tab, with 5,000 programs": (Subject.tab, 1, under(30)),
     "Prompt → request": (Subject.prompt, 1, ratio(1.1)),
     "Streaming a reply": (Subject.stream, 1, ratio(1.1)),
-    "Idle CPU per second": (Subject.idle_cpu, 0.3, extra(0)),
+    "Idle CPU per second": (Subject.idle_cpu, 0.1, extra(0)),
     "Tool ends → request": (Subject.boundary, 1, ratio(1.1)),
     "Ctrl+B → request": (Subject.background, 1, under(50)),
     "Send-now → request": (Subject.send_now, 1, extra(10)),
@@ -77,10 +78,21 @@ def spread(samples: list[float]) -> str:
     return f"{middle:.{digits}f} ±{(high - low) / 2:.{digits}f}"
 
 
+def verdict(plain: list[float], ours: list[float], target: Target) -> str:
+    """Judge the medians, and say whether 90% of resamplings of the pairs agree."""
+
+    def meets(pairs: list[tuple[float, float]]) -> bool:
+        return target[1](*(round(statistics.median(one), 3) for one in zip(*pairs, strict=True)))
+
+    pairs, dice = list(zip(plain, ours, strict=True)), random.Random(0)
+    met = meets(pairs)
+    agreeing = sum(meets(dice.choices(pairs, k=len(pairs))) == met for _ in range(1000))
+    return ("met" if met else "**missed**") + ("" if agreeing >= 900 else ", within noise")
+
+
 def report(name: str, size: int, columns: list[list[float]], target: Target) -> None:
-    met = target[1](*(round(statistics.median(samples), 3) for samples in columns[:2]))
     cells = [spread(samples) if samples else "n/a" for samples in columns]
-    row(name, f"{size:,}", *cells, target[0], "met" if met else "**missed**")
+    row(name, f"{size:,}", *cells, target[0], verdict(columns[0], columns[1], target))
 
 
 def interleave(
@@ -179,8 +191,8 @@ def main() -> None:
                 "",
             )
             for rule, base in plain.items():
-                verdict = "met" if others[0][rule] <= base * 1.05 else "**missed**"
-                row(rule, *(f"{costs[rule] / base:.3f}x" for costs in others), "1.05x", verdict)
+                met = "met" if others[0][rule] <= base * 1.05 else "**missed**"
+                row(rule, *(f"{costs[rule] / base:.3f}x" for costs in others), "1.05x", met)
         if options.only in "Bytes":
             tap = Tap(spaces[1])
             header("Messages", "Lines of tool output", "Bytes over the bridge in a steered turn")
