@@ -3,40 +3,26 @@
 /** @import { Session } from "../pi/session.js" */
 /** @import { Delivered, PastReply, Replies } from "../rpc/protocol.js" */
 import { textOf } from "../logic/text.js";
-import { BranchReader, newestFirst } from "../pi/branch.js";
+import { newestFirst, storedEntries } from "../pi/branch.js";
 
 export class History {
-  /** The custom entries on the branch, by kind. @type {Map<string, number>} */
-  #counts = new Map();
   /** When the newest reply began, and when its text last grew. */
   #streamed = { began: 0, shown: 0 };
-  #reader;
   #manager;
 
   /** @param {{manager: ExtensionContext["sessionManager"], session: Pick<Session, "subscribe">}} needs */
   constructor({ manager, session }) {
     this.#manager = manager;
-    this.#reader = new BranchReader(manager);
     session.subscribe((event) => {
       if (event.type === "message_update" && event.assistantMessageEvent.type === "text_delta")
         this.#streamed = { began: event.message.timestamp, shown: Date.now() };
     });
   }
 
-  /** @param {string[]} kinds */
-  #count(kinds) {
-    if (!kinds.length) return {};
-    const { entries, moved } = this.#reader.advance();
-    if (moved) this.#counts.clear();
-    for (const entry of entries)
-      if (entry.type === "custom")
-        this.#counts.set(entry.customType, (this.#counts.get(entry.customType) ?? 0) + 1);
-    return Object.fromEntries(kinds.map((kind) => [kind, this.#counts.get(kind) ?? 0]));
-  }
-
   /** @param {Replies} query */
   replies({ kinds, skip, count }) {
-    const before = this.#count(kinds);
+    const stored = Object.entries(storedEntries(this.#manager, kinds));
+    const before = Object.fromEntries(stored.map(([kind, { length }]) => [kind, length]));
     /** @type {PastReply[]} */
     const found = [];
     for (const entry of newestFirst(this.#manager)) {

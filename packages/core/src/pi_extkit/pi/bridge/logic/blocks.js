@@ -7,6 +7,7 @@ const FENCE = /^\s*(`{3,}|~{3,})(.*)$/;
  * @param {string} markdown @param {Record<string, string>} titles By tag.
  */
 export function setOff(markdown, titles) {
+  if (!markdown.includes("<")) return markdown; // Every reply of a long session passes here.
   const rules = new Map(
     Object.entries(titles).flatMap(([tag, title]) => [
       [`<${tag}>`, `\n***\n**${title}**\n`],

@@ -35,16 +35,24 @@ export class BranchReader {
   }
 }
 
+/** @type {WeakMap<object, {reader: BranchReader, byKind: Map<string, unknown[]>}>} */
+const indexes = new WeakMap();
+
 /**
- * The data of the branch's custom entries, by kind.
+ * The data of the branch's custom entries, by kind. All callers share one pass over the branch.
  * @param {ExtensionContext["sessionManager"]} manager @param {string[]} kinds
  */
 export function storedEntries(manager, kinds) {
-  /** @type {Map<string, unknown[]>} */
-  const found = new Map(kinds.map((kind) => [kind, []]));
-  for (const entry of kinds.length ? newestFirst(manager) : []) {
-    if (entry.type === "custom") found.get(entry.customType)?.push(entry.data ?? null);
+  if (!kinds.length) return {};
+  const index = indexes.get(manager) ?? { reader: new BranchReader(manager), byKind: new Map() };
+  indexes.set(manager, index);
+  const { reader, byKind } = index;
+  const { entries, moved } = reader.advance();
+  if (moved) byKind.clear();
+  for (const entry of entries) {
+    if (entry.type !== "custom") continue;
+    if (!byKind.has(entry.customType)) byKind.set(entry.customType, []);
+    byKind.get(entry.customType)?.push(entry.data ?? null);
   }
-  for (const list of found.values()) list.reverse();
-  return Object.fromEntries(found);
+  return Object.fromEntries(kinds.map((kind) => [kind, [...(byKind.get(kind) ?? [])]]));
 }
