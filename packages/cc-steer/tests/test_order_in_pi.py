@@ -91,8 +91,12 @@ def test_a_failure_pauses_the_rest(working, workspace, model):
 
 def test_the_list_follows_a_waiting_command_into_the_next_session(working, workspace, model):
     pi = working()
-    later(pi, "/reload", "same session", "/new", "fresh task")
+    later(pi, "/reload", "same session", "/new", "fresh")
+    pi.press(Keys.UP)
     workspace.open_gate()
+    pi.see("New session")
+    pi.see("put back")
+    pi.submit(" task")
     assert model.request(3).texts("user") == ["the task", "same session"]
     assert model.request(4).texts() == ["fresh task"]
     pi.see("reply 4")

@@ -249,6 +249,15 @@ def test_a_closing_question_is_recognised(reply, asks):
     assert ends_with_question(reply) == asks
 
 
+def test_a_draft_never_becomes_part_of_a_recalled_command():
+    host = FakeHost(cc_steer.setup)
+    host.submit("task")
+    host.submit("!make", later=True)
+    host.draft = "rm is what I would use"
+    assert not host.press(Action.LEAVE_TOP)
+    assert (host.draft, host.rows) == ("rm is what I would use", ["↳ (later) !make"])
+
+
 def test_the_first_stored_format_opens():
     host = FakeHost(cc_steer.setup)
     image = {"data": "AA==", "mime_type": "image/png"}

@@ -92,6 +92,8 @@ class Steering(EditorWrapper):
             if waiting.recalled:
                 self._store_recalled(editor)
                 draft = ""
+            elif message.is_run and draft.strip():
+                return False  # The draft would become part of the command.
             waiting.recall(message)
             text = message.text
         else:
@@ -157,8 +159,6 @@ class Steering(EditorWrapper):
         if not restored:
             return
         self.waiting = restored
-        if restored.recalled and not restarted:
-            restored.recalled = None
         if restored.opened:
             restored.open(None)
             restored.pause("an edit was cut short")
