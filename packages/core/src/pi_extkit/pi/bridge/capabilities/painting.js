@@ -3,14 +3,14 @@
 /** @import { Screen } from "../pi/screen.js" */
 /** @import { Badge, Row } from "../rpc/protocol.js" */
 /** @import { Listener } from "../rpc/worker.js" */
-import { setImmediate } from "node:timers/promises";
 import { overlay } from "../logic/border.js";
 import { inert } from "../logic/text.js";
 import { within } from "../logic/time.js";
 import { keysOf } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
-const PAUSE_MS = 10;
+/** A pause is counted in ticks, so that pi's own work in between costs Python only one. */
+const [PAUSE_TICKS, TICK_MS] = [4, 3];
 const PAUSED_CALLS = 12;
 const SWITCH_MS = 100;
 /** Ends the pause that the last session began as it ended. @type {(() => void) | undefined} */
@@ -56,7 +56,7 @@ export class Painter {
   constructor(needs) {
     this.#needs = needs;
     const { editor, screen, safely } = needs;
-    if (switched) setImmediate().then(switched);
+    if (switched) setImmediate(switched);
     const { promise, resolve } = Promise.withResolvers();
     /** Resolves once the session's editor has been drawn. */
     this.shown = promise;
@@ -105,11 +105,12 @@ export class Painter {
     if (!screen.interactive || this.#answers.push(answer) > 1) return;
     const resume = screen.skipFrames();
     const answered = async () => {
-      // Also those that are asked for meanwhile. pi's own work in between is not Python's delay.
+      // Also those that are asked for meanwhile.
       for (let index = 0; index < Math.min(this.#answers.length, PAUSED_CALLS); index++) {
-        const done = this.#answers[index].then(() => true);
-        await within(PAUSE_MS, done);
-        if (!(await Promise.race([done, setImmediate(false)]))) break;
+        let done = false;
+        const answer = this.#answers[index].then(() => (done = true));
+        for (let tick = 0; tick < PAUSE_TICKS && !done; tick++) await within(TICK_MS, answer);
+        if (!done) break;
       }
     };
     answered().finally(() => {

@@ -113,7 +113,13 @@ export class Screen {
       if (--pause.count) return;
       pauses.delete(renderer);
       renderer.renderFrame = pause.draw;
-      if (pause.skipped) this.requestRender();
+      // A frame that is already due would go ahead of a request that the answer has started.
+      const due = renderer.renderTimer && renderer.cancelRenderTimer;
+      if (due) {
+        renderer.cancelRenderTimer();
+        renderer.renderRequested = false;
+      }
+      if (due || pause.skipped) this.requestRender();
     };
   }
 
