@@ -94,10 +94,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, closing(Workspace(Path(scratch))) as space:
         space.model.improvise = guide.improvise
         (space.project / "README.md").write_text("# A scratch project\n")
-        for command in "cc-steer", "bang", "clutch":
-            done = space.run(command, "install")
-            if done.returncode:
-                sys.exit(done.stderr)
+        done = space.run("pi-extkit", "install", "cc-steer", "bang", "clutch")
+        if done.returncode:
+            sys.exit(done.stderr)
         if options.picture or not (sys.stdin.isatty() and sys.stdout.isatty()):
             play(space, options.picture)
             return 0
