@@ -27,7 +27,7 @@ def programs(beginning: str) -> list[str]:
     return sorted(filter(_WORD.fullmatch, set(found)))
 
 
-def completions(typed: Completing, history: Callable[[], list[str]]) -> Completions | None:
+def completions(typed: Completing, history: Callable[[], list[str]]) -> Completions:
     command = re.sub(r"^!!?\s*", "", typed.text)
     earlier = [line for line in history() if line.startswith(command)] if typed.at_end else []
     names = [] if re.search(r"[\s/]", command) else programs(command)

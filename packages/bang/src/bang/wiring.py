@@ -79,7 +79,7 @@ def setup(api: Api) -> None:
     api.on.shell_failed(terminal.advise)
 
     @api.complete("!")
-    def complete(typed: Completing, host: Host) -> Completions | None:
+    def complete(typed: Completing, host: Host) -> Completions:
         return completions(typed, lambda: history.read(host) if settings.history else [])
 
     @api.on.shell_finished

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from cc_steer.waiting import Message, Waiting
+from cc_steer.waiting import RUN_KINDS, Message, Waiting
 from cc_steer.wording import summary
 from pi_extkit import Host
 
@@ -50,7 +50,7 @@ def _change(chosen: Message, title: str, waiting: Waiting, host: Host) -> None:
         waiting.remove([message])
     elif action == EDIT:
         kind = "message" if message.images else host.kind_of(text)
-        later = message.later or kind in ("command", "shell")
+        later = message.later or kind in RUN_KINDS
         text = text if kind == "message" else text.strip()
         waiting.replace(message, text=text, kind=kind, later=later, typed=time.time())
     elif action == switch:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cc_steer.wording import one_line
 from pi_extkit import ShellJob
 
 
@@ -10,7 +11,7 @@ def is_over(job: ShellJob) -> bool:
 
 
 def brief(job: ShellJob, length: int = 60) -> str:
-    return job.command[:length].replace("\n", " ⏎ ") + "…" * (len(job.command) > length)
+    return one_line(job.command, length)
 
 
 def note(job: ShellJob) -> str:

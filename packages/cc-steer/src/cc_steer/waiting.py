@@ -18,6 +18,7 @@ from pi_extkit import Idle, Image, Kind, Receipt
 LIMIT = 32_000_000
 """Characters that the list holds, images included."""
 
+RUN_KINDS: tuple[Kind, ...] = ("command", "shell")
 Moment = Literal["mid-task", "stopped", "after"]
 
 
@@ -38,7 +39,7 @@ class Message(BaseModel):
     @property
     def is_run(self) -> bool:
         """Whether it is for the host and not for the model. Such a line is always for later."""
-        return self.kind in ("command", "shell")
+        return self.kind in RUN_KINDS
 
     @property
     def size(self) -> int:

@@ -26,6 +26,10 @@ CUT = "[Interrupted: the user sent a new message]"
 SHOWN = 5
 
 
+def one_line(text: str, length: int) -> str:
+    return text[:length].replace("\n", " ⏎ ") + ("…" if len(text) > length else "")
+
+
 def summary(message: Message, waiting: Waiting, length: int = 1000) -> str:
     """Return `message` on one line, with its state in front."""
     marks = [
@@ -34,7 +38,7 @@ def summary(message: Message, waiting: Waiting, length: int = 1000) -> str:
         *(["open"] if message.id == waiting.opened else []),
         *(["image"] if message.images else []),
     ]
-    text = message.text[:length].replace("\n", " ⏎ ") + ("…" if len(message.text) > length else "")
+    text = one_line(message.text, length)
     return f"({', '.join(marks)}) {text}" if marks else text
 
 

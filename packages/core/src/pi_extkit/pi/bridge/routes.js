@@ -94,7 +94,7 @@ export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }
     draft: (_, { draft }) => draft ?? null,
     replies: (query) => history.replies(query),
     kind: ({ text }) => plainKindOf(pi, text),
-    expand: async ({ text }) => (await session.expand(text)) ?? text,
+    expand: ({ text }) => session.expand(text),
     jobs: () => jobs.list(),
     job_output: (query) => jobs.output(query),
     output: (_, { output }) => output ?? null,

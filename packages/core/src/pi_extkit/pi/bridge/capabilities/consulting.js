@@ -2,6 +2,7 @@
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { AskModel, ModelAnswer } from "../rpc/protocol.js" */
 import { textOf } from "../logic/text.js";
+import { findModel } from "../pi/session.js";
 
 /** @param {string} problem @returns {ModelAnswer} */
 const failed = (problem) => ({ text: "", problem });
@@ -18,8 +19,7 @@ export async function askModel(
 ) {
   const late = AbortSignal.timeout(Math.ceil(timeout * 1000));
   try {
-    const [provider, ...name] = id?.split("/") ?? [];
-    const model = id === null ? ctx.model : ctx.modelRegistry.find(provider, name.join("/"));
+    const model = id === null ? ctx.model : findModel(ctx, id);
     if (!model) return failed(`there is no model ${id ?? "in use"}`);
     const messages = [
       /** @type {const} */ ({ role: "user", content: prompt, timestamp: Date.now() }),

@@ -82,7 +82,7 @@ export class Intake {
    * @param {() => unknown} act
    */
   submit(submitted, act) {
-    const { pi, session, editor, roster, busy, userShell, lines, holdKeys } = this.#needs;
+    const { pi, session, editor, roster, busy, lines, holdKeys } = this.#needs;
     const later = submitted === undefined;
     const text = (submitted ?? editor.text).trim();
     const kind = text && kindOf(pi, text);
@@ -104,7 +104,7 @@ export class Intake {
     };
     // Only a streaming pi raises `input` at once. At other busy times it has private queues.
     const raisesInput = isPrompt && session.streaming && !session.compacting;
-    if (!wanted || raisesInput || !(busy() || userShell() || lines?.running)) return leaveToPi();
+    if (!wanted || raisesInput || !(busy() || this.#commandRuns())) return leaveToPi();
     if (later) editor.text = "";
     if (isPrompt && !busy()) {
       editor.addToHistory(text);
@@ -117,6 +117,12 @@ export class Intake {
       leaveToPi();
     });
     holdKeys(offered);
+  }
+
+  /** Whether a `!` command of the user's runs, or a line that had waited. */
+  #commandRuns() {
+    const { userShell, lines } = this.#needs;
+    return !!(userShell() || lines?.running);
   }
 
   /** pi rests, so other extensions can see the text as typed before ours take it. @param {string} text @param {boolean} later */
@@ -163,7 +169,7 @@ export class Intake {
 
   /** @param {InputEvent} event @returns {Promise<InputEventResult | undefined>} */
   async #onInput({ text, images, source, streamingBehavior }) {
-    const { session, roster, interactive, userShell, lines } = this.#needs;
+    const { session, roster, interactive } = this.#needs;
     if (source === "extension") {
       const resent = this.#resending.getStore();
       const original = resent?.original;
@@ -179,7 +185,7 @@ export class Intake {
     const midRun = !!streamingBehavior || session.streaming;
     const changed = text !== this.#lastSubmitted || !!images?.length;
     const behind = this.#behind.shift();
-    const waits = midRun || (behind && (userShell() || lines?.running));
+    const waits = midRun || (behind && this.#commandRuns());
     const offered = source === "interactive" && interactive && waits;
     const later = behind?.later ?? streamingBehavior === "followUp";
     if (offered && (await this.#offer(text, later, labels, images ?? []))) {

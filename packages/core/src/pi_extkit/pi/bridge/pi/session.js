@@ -24,6 +24,12 @@ export function findSession(pi) {
  */
 export const phaseSignature = (phase) => JSON.stringify({ v: 1, id: "", phase });
 
+/** @param {Pick<ExtensionContext, "modelRegistry">} ctx @param {string} id As `provider/name`. */
+export function findModel({ modelRegistry }, id) {
+  const [provider, ...name] = id.split("/");
+  return modelRegistry.find(provider, name.join("/"));
+}
+
 /** @type {WeakMap<object, Session>} */
 const byManager = new WeakMap();
 
@@ -99,8 +105,7 @@ export class Session {
 
   /** Resolves to why it did not work, or to null. @param {{id: string, thinking: string | null}} choice */
   async setModel({ id, thinking }) {
-    const [provider, ...name] = id.split("/");
-    const model = this.#ctx.modelRegistry.find(provider, name.join("/"));
+    const model = findModel(this.#ctx, id);
     if (!model) return `there is no model ${id}`;
     try {
       if (id !== this.model?.id) await this.#session.setModel(model);
@@ -134,12 +139,12 @@ export class Session {
 
   /**
    * What a template or a skill stands for. pi expands them only on its way to a prompt, so it gets
-   * a stand-in that has no `input` handlers. Without those methods: nothing.
-   * @param {string} text @returns {Promise<string | undefined>}
+   * a stand-in that has no `input` handlers. Without those methods: the text as it is.
+   * @param {string} text @returns {Promise<string>}
    */
   async expand(text) {
     const { _preparePrompt: prepare, _runInputHandlers: handlers } = Object(this.#session);
-    if (!prepare || !handlers) return;
+    if (!prepare || !handlers) return text;
     const standIn = Object.create(this.#session, {
       _runInputHandlers: { value: () => ({ text }) },
     });
