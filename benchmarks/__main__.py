@@ -59,6 +59,7 @@ PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
     "`!` command ends → request": (Subject.shell_command_ends, 1, extra(10)),
     "Python tool call": (Subject.tool, 1, extra(2)),
     "Shell call in plan mode": (Subject.plan_shell, 1, extra(15)),
+    "Shell call behind a prefix": (Subject.plan_shell_with_prefix, 1, extra(15)),
 }
 
 

@@ -75,6 +75,7 @@ class Subject:
             session.unlink()
         self.model.requests.clear()
         self.workspace.env = self.env
+        self.workspace.configure(shellCommandPrefix=None)
 
     def rest(self) -> None:
         """Let pi finish drawing, as it does while a user reads."""
@@ -230,6 +231,10 @@ class Subject:
         if not self.plain and not self.model.requests:
             until_shown(self.pi, Keys.ALT_E, "┤   ├")
         return self.call(Call("bash", command="true"))
+
+    def plan_shell_with_prefix(self) -> float:
+        self.workspace.configure(shellCommandPrefix="shopt -s expand_aliases")
+        return self.plan_shell()
 
     def idle_cpu(self) -> float:
         """Return the milliseconds of processor time that pi and its children use in a second."""

@@ -91,15 +91,6 @@ ALLOWED = [
     *[python(OWN_SERVER.format(family="", address=("127.0.0.1", 0)))] * LINUX,
     python("os.openpty(); print('ok')"),
 ]
-# As in Docker, or on Ubuntu 24.04: pi and all that it starts cannot make namespaces.
-NO_NAMESPACES = """import ctypes, os, platform, struct, sys
-number = {"x86_64": 272, "aarch64": 97}[platform.machine()]
-steps = (0x20, 0, 0, 0), (0x15, 0, 1, number), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)
-program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-libc = ctypes.CDLL(None)
-assert libc.prctl(38, 1, 0, 0, 0) == 0
-assert libc.prctl(22, 2, struct.pack("HP", 4, ctypes.addressof(program)), 0, 0) == 0
-os.execvp("pi", ["pi", *sys.argv[1:]])"""
 
 
 class Outside:
@@ -155,13 +146,11 @@ def snapshot(folder):
     }
 
 
-@pytest.mark.parametrize("machine", ["as it is", *["without namespaces"] * LINUX])
 def test_every_way_to_change_something_fails_and_the_commands_own_things_work(
-    workspace, model, repository, outside, machine
+    workspace, model, repository, outside, program
 ):
     before, closed = snapshot(repository), [*WRITES, *outside.attempts]
     model.script(Reply(calls=[Call("bash", command=one) for one in [*closed, *ALLOWED]]))
-    program = [PYTHON, "-c", NO_NAMESPACES] if machine != "as it is" else []
     pi = workspace.start("go", "--disengaged", program=program)
     answers = model.request(2, timeout=90).texts("tool")
     for command, answer in zip(closed, answers, strict=False):
@@ -217,9 +206,8 @@ def fetch():
         server.shutdown()
 
 
-@pytest.mark.parametrize("machine", ["as it is", *["without namespaces"] * LINUX])
 def test_the_model_can_ask_for_the_network_or_to_write_and_gets_only_that(
-    workspace, model, fetch, machine
+    workspace, model, fetch, program
 ):
     steps = [
         ("network: look \x1b[31mit up", 0, (False, False)),
@@ -234,7 +222,6 @@ def test_the_model_can_ask_for_the_network_or_to_write_and_gets_only_that(
         model.script(
             Call("bash", command=f"# needs {need}\n" * bool(need) + f"touch made{number}\n{fetch}")
         )
-    program = [PYTHON, "-c", NO_NAMESPACES] if machine != "as it is" else []
     pi = workspace.start("go", "--disengaged", program=program, columns=200)
     for number, (need, choice, expected) in enumerate(steps):
         if need:

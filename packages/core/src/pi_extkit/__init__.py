@@ -26,6 +26,7 @@ from pi_extkit.events import (
     ShellCommand,
     ShellFailed,
     ShellFinished,
+    Standby,
     Taken,
     ToolCall,
     ToolRun,
@@ -73,7 +74,7 @@ else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 __all__ = [
     "Action",
@@ -134,6 +135,7 @@ __all__ = [
     "ShellFinished",
     "ShellJob",
     "Span",
+    "Standby",
     "Summary",
     "Switch",
     "Taken",

@@ -47,10 +47,14 @@ class ConfinedShell:
         confined = script.wrap(
             command, policy, self._places.root, prefix=session.shell_prefix, cwd=str(session.cwd)
         )
+        standby = script.standby(
+            command, policy, self._places.root, session.shell or "", session.shell_prefix
+        )
         if not call.builtin:
             confined = script.for_any_shell(confined, self._places.root, wording.ELSEWHERE)
         return Rewrite(
             arguments={"command": confined},
             failure_note=wording.READ_ONLY,
             note_pattern=refusals.pattern(self.layers, command, network=network, write=write),
+            standby=standby,
         )

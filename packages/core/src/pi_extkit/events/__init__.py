@@ -27,7 +27,7 @@ from pi_extkit.events.shell import (
     ShellFailed,
     ShellFinished,
 )
-from pi_extkit.events.tools import Block, Intercept, Rewrite, ToolCall, ToolRun
+from pi_extkit.events.tools import Block, Intercept, Rewrite, Standby, ToolCall, ToolRun
 
 if TYPE_CHECKING:
     from pi_extkit.events import session, turns
@@ -56,6 +56,7 @@ __all__ = [
     "ShellCommand",
     "ShellFailed",
     "ShellFinished",
+    "Standby",
     "Taken",
     "ToolCall",
     "ToolRun",

@@ -39,6 +39,19 @@ class Block(Answer):
         BaseModel.__init__(self, reason=reason)
 
 
+class Standby(Value):
+    """A `program` that does what `shell -c` would do with a rewritten `command`, but sooner.
+
+    The host starts it ahead of later calls, and may use it in the shell's place. It then reads from
+    descriptor 3, each ended by NUL: the folder, the number of variables, those as `NAME=value`, and
+    the `arguments`. If that input ends early, it must do nothing.
+    """
+
+    shell: str
+    program: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+
 class Rewrite(Answer):
     """Answer to `ToolCall` or `ToolRun`: change these arguments for the tool's eyes only.
 
@@ -51,3 +64,4 @@ class Rewrite(Answer):
     note_pattern: str = ""
     """A JavaScript regular expression, with the flags `im`. If given, the note is added when it
     matches the result, whether or not the tool failed."""
+    standby: Standby | None = None

@@ -1,7 +1,6 @@
 """Closes the sandbox around this process, and then starts the shell.
 
-The arguments are this package's folder, the policy's file, the shell and the caller's LC_CTYPE.
-The command arrives on descriptor 3. Any failure ends the process before the shell starts.
+Any failure ends the process before the shell starts.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -25,30 +24,21 @@ def load(file: str) -> "Policy":
     return policy
 
 
-def environment(policy: "Policy", ctype: str) -> dict[bytes, bytes]:
-    variables = dict(posix.environ)
-    variables.pop(b"LC_CTYPE", None)  # Python's start-up may have set it.
-    for key, text in (policy["environment"] | ({"LC_CTYPE": ctype} if ctype else {})).items():
-        name, value = key.encode(), text.encode(errors="surrogateescape")
-        variables[name] = value.replace(b"$" + name, variables.get(name, b"")).strip()
-    return variables
-
-
-def locate(program: str) -> str:
+def locate(program: str, variables: dict[bytes, bytes]) -> str:
     if "/" in program:
         return program
-    search = posix.environ.get(b"PATH", b"/bin:/usr/bin").decode(errors="surrogateescape")
+    search = variables.get(b"PATH", b"/bin:/usr/bin").decode(errors="surrogateescape")
     paths = (f"{folder}/{program}" for folder in search.split(":") if folder)
     return next((path for path in paths if posix.access(path, posix.X_OK)), f"/bin/{program}")
 
 
-def main() -> None:
-    _, file, shell, ctype = sys.argv[1:]
-    with open(3, "rb", buffering=0) as source:
-        command = source.read().removesuffix(b"\n")
+def launch(file: str, shell: str, command: bytes, variables: dict[bytes, bytes]) -> None:
     policy = load(file)
-    words = [*policy["wrapper"], shell, "-c"]
-    program, variables = locate(words[0]), environment(policy, ctype)
+    for key, text in policy["environment"].items():
+        name, value = key.encode(), text.encode(errors="surrogateescape")
+        variables[name] = value.replace(b"$" + name, variables.get(name, b"")).strip()
+    words: list[str | bytes] = [*policy["wrapper"], shell, "-c", command]
+    program = locate(str(words[0]), variables)
     # Python ignores these, and then `yes | head` would behave oddly.
     for number in _signal.SIGPIPE, _signal.SIGXFSZ:
         _signal.signal(number, _signal.SIG_DFL)
@@ -56,8 +46,35 @@ def main() -> None:
         from .linux import confine
 
         if (listener := confine(policy)) is not None:
-            shell_id = posix.posix_spawn(program, [*words, command], variables)
+            shell_id = posix.posix_spawn(program, words, variables)
             from .supervise import serve  # It gets ready while the shell starts.
 
             serve(listener, shell_id, policy)
-    posix.execve(program, [*words, command], variables)
+    posix.execve(program, words, variables)
+
+
+def receive() -> bytes:
+    with open(3, "rb", buffering=0) as source:
+        return source.read()
+
+
+def from_shell() -> None:
+    """Follow a shell, which names the policy, itself and its LC_CTYPE, and sends the command."""
+    _, file, shell, ctype = sys.argv[1:]
+    variables = dict(posix.environ)
+    variables.pop(b"LC_CTYPE", None)  # Python's start-up may have set it.
+    if ctype:
+        variables[b"LC_CTYPE"] = ctype.encode(errors="surrogateescape")
+    launch(file, shell, receive().removesuffix(b"\n"), variables)
+
+
+def stand_by() -> None:
+    """Wait for a command, as a `pi_extkit.Standby`."""
+    if sys.platform == "linux":
+        from . import checks, linux, supervise  # noqa: F401  Nobody waits for these now.
+
+    folder, count, *words, _ = receive().split(b"\0")
+    file, shell, command = words[int(count) :]
+    posix.chdir(folder)
+    variables = dict(word.partition(b"=")[::2] for word in words[: int(count)])
+    launch(file.decode(), shell.decode(), command, variables)

@@ -2,7 +2,7 @@
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Around, Call as ToolRequest, Tools } from "../pi/tools.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Call, EventAnswer, ToolCall } from "../rpc/protocol.js" */
+/** @import { Call, EventAnswer, Standby, ToolCall } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 import { allowedWithout, asksFor, keyOfGuard } from "../logic/arming.js";
 import { CALL_TICKS } from "../logic/calls.js";
@@ -18,6 +18,7 @@ import { event } from "../rpc/peer.js";
  * @property {Pick<Roster, "peers" | "wake">} roster
  * @property {Tools | undefined} tools
  * @property {() => void} armed
+ * @property {(peer: Peer, command: unknown, standby: Standby) => (() => void) | undefined} offer
  *
  * @typedef {object} Step One extension's answer to a call.
  * @property {Peer} peer
@@ -88,6 +89,8 @@ export class Guards {
    */
   async #run(steps, call, run, { input, signal }) {
     const rewrites = [];
+    /** @type {Parameters<Needs["offer"]> | undefined} */
+    let offered;
     /** @param {Peer} peer @param {"tool_call" | "tool_run"} name */
     const ask = async (peer, name) => {
       const verdict = await peer.ask(event(name, call), { input, signal, patience: CALL_TICKS });
@@ -104,12 +107,14 @@ export class Guards {
       if (answer?.op !== "rewrite") continue;
       rewrites.push(answer);
       input = { ...input, ...answer.arguments };
+      if (answer.standby) offered = [peer, input.command, answer.standby];
     }
+    const withdraw = offered && this.#needs.offer(...offered);
     return withNotes(
       () => run({ input }),
       rewrites,
       () => !!signal?.aborted,
-    );
+    ).finally(withdraw);
   }
 
   /** Why the call must not run. @param {ToolRequest} request @param {Tools | undefined} tools */

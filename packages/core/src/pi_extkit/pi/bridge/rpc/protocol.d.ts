@@ -419,11 +419,17 @@ export interface Reword {
   op: "reword";
   text: string;
 }
+export interface Standby {
+  shell: string;
+  program: Array<string>;
+  arguments: Array<string>;
+}
 export interface Rewrite {
   op: "rewrite";
   arguments: Record<string, unknown>;
   failure_note: string;
   note_pattern: string;
+  standby: Standby | null;
 }
 export interface Summary {
   op: "summary";
