@@ -23,10 +23,13 @@ STANDBY_CHARS = 30_000
 _BASH_STATE = r"""
 builtin shopt -p; builtin alias -p; builtin declare -f; builtin trap -p
 for __clutch in $(builtin compgen -v); do
-  [[ $__clutch =~ ^(BASH.*|COMP_.*|EPOCH.*|E?UID|PPID|S?RANDOM|SECONDS|SHELLOPTS|SHLVL|LINENO)$ ||
-     $__clutch =~ ^(DIRSTACK|FUNCNAME|GROUPS|HISTCMD|PIPESTATUS|_|__clutch.*|{ours})$ ]] ||
-  builtin declare -p "$__clutch"
+  case $__clutch in
+    BASH*|COMP_*|EPOCH*|UID|EUID|PPID|RANDOM|SRANDOM|SECONDS|SHELLOPTS|SHLVL|LINENO) ;;
+    DIRSTACK|FUNCNAME|GROUPS|HISTCMD|PIPESTATUS|_|__clutch*|{ours}) ;;
+    *) __clutch_names+=("$__clutch")
+  esac
 done
+builtin declare -p "${__clutch_names[@]}"
 builtin set +o; builtin shopt -p; [[ $__clutch_options != *e* ]] || builtin echo 'set -e'
 """
 
@@ -96,5 +99,5 @@ def wrap(command: str, policy: Policy, folder: Path, *, prefix: str = "", cwd: s
         f"then __clutch=$(set +e; eval {shlex.quote(state)})\n"
         f"else __clutch={shlex.quote(again)}; fi\n"
         f"{start} 3<<'{end}' 4<<{end}\n"
-        f'eval "$(cat <&4)"; exec 4<&-\n{command}\n{end}\n$__clutch\n{end}\n'
+        f'. /dev/fd/4; exec 4<&-\n{command}\n{end}\n$__clutch\n{end}\n'
     )
