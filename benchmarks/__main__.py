@@ -202,4 +202,5 @@ def main() -> None:
                 row(f"{messages:,}", f"{lines:,}", f"{size:,}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -3,13 +3,13 @@
 /** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Key, Trigger } from "../rpc/protocol.js" */
+/** @import { Key, Trigger, View } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 /** @import { Listener } from "../rpc/worker.js" */
 import { CHORD } from "../logic/arming.js";
 import { BRIEF_TICKS } from "../logic/calls.js";
 import { kindOf, plainKindOf } from "../pi/commands.js";
-import { isKey, isPaste, printed } from "../pi/editor.js";
+import { isCharacter, isKey, isPaste, printed, takesText } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
 /** A longer draft crosses the bridge only if the handler reads it. */
@@ -29,9 +29,15 @@ const SNAPSHOT_CHARS = 4096;
  * @property {(action: string, text: string | undefined, act: () => unknown) => void} perform
  */
 
+/** @param {Trigger} binding @param {string} draft */
+const fits = ({ text, beginning }, draft) =>
+  (text?.includes(draft) ?? true) && (beginning?.some((start) => draft.startsWith(start)) ?? true);
+
 export class Keys {
   /** The last key, if an extension used it. Its repeats then do nothing. @type {string | undefined} */
   #used;
+  /** @type {WeakMap<View, {onText: boolean, onEdit: Trigger[]}>} */
+  #summaries = new WeakMap();
   #mustWait;
   #needs;
 
@@ -48,7 +54,25 @@ export class Keys {
       return;
     }
     this.#used = undefined;
-    if (!this.#mustWait(data)) this.#pass(data, true);
+    if (this.#justTypes(data) || !this.#mustWait(data)) this.#pass(data, true);
+  }
+
+  /** Most keys do, so this is quick to tell. @param {string} data */
+  #justTypes(data) {
+    const { peers, starting, holdsPrompts } = this.#needs.roster;
+    if (!isCharacter(data) || starting || holdsPrompts) return false;
+    return !peers.some((peer) => this.#summary(peer).onText);
+  }
+
+  /** @param {Peer} peer */
+  #summary({ view }) {
+    let summary = this.#summaries.get(view);
+    if (!summary) {
+      const onText = view.bindings.some(({ trigger }) => takesText(trigger));
+      const onEdit = view.bindings.filter(({ trigger }) => trigger === "@edited");
+      this.#summaries.set(view, (summary = { onText, onEdit }));
+    }
+    return summary;
   }
 
   /** Return whether the key has to wait for Python. @param {string} data */
@@ -87,11 +111,8 @@ export class Keys {
    */
   #pass(data, offered) {
     const { editor, roster, channel, safely, perform } = this.#needs;
-    const watched =
-      offered &&
-      !isPaste(data) &&
-      roster.peers.some(({ view }) => view.bindings.some(({ trigger }) => trigger === "@edited"));
-    const previous = watched ? editor.shown : undefined;
+    const watchers = roster.peers.flatMap((peer) => this.#summary(peer).onEdit);
+    const previous = offered && watchers.length && !isPaste(data) ? editor.shown : undefined;
     const raised = editor.type(data);
     /** @param {string} action @param {Partial<Key>} details */
     const offer = (action, details) =>
@@ -107,7 +128,9 @@ export class Keys {
       if (verdict) channel.hold(verdict.then((used) => used || act()));
       else act();
     }
-    if (previous === undefined || raised.length || previous === editor.shown) return;
+    if (previous === undefined || raised.length) return;
+    const { shown } = editor;
+    if (shown === previous || !watchers.some((one) => fits(one, shown))) return;
     const edit = { previous: previous.slice(0, SNAPSHOT_CHARS), typed: printed(data) };
     const verdict = offer("@edited", edit);
     if (verdict) channel.hold(verdict);
@@ -123,12 +146,11 @@ export class Keys {
     const { completing } = editor;
     let { text } = details;
     const draft = () => (text ??= editor.shown);
-    /** Every key passes here, so what is quick to rule out comes first. @param {Trigger} one */
+    /** @param {Trigger} one */
     const applies = (one) =>
       (one.in_autocomplete || !completing) &&
       (!one.in_shell || inShell()) &&
-      (one.text?.includes(draft()) ?? true) &&
-      (one.beginning?.some((start) => draft().startsWith(start)) ?? true) &&
+      ((!one.text && !one.beginning) || fits(one, draft())) &&
       (one.busy === null || one.busy === busy()) &&
       matches(one.trigger);
     /** @type {[Peer, string, boolean][]} */

@@ -48,8 +48,8 @@ export class Painter {
   #border;
   #badgeShown = false;
   #status = "";
-  /** The answers that frames are waiting for. @type {Promise<unknown>[]} */
-  #answers = [];
+  /** @type {{calls: number, open: number, ticks: number, end(): void} | undefined} */
+  #pause;
   #needs;
 
   /** @param {Needs} needs */
@@ -101,22 +101,30 @@ export class Painter {
    * @param {Promise<unknown>} answer
    */
   pauseFor(answer) {
-    const { screen } = this.#needs;
-    if (!screen.interactive || this.#answers.push(answer) > 1) return;
-    const resume = screen.skipFrames();
-    const answered = async () => {
-      // Also those that are asked for meanwhile.
-      for (let index = 0; index < Math.min(this.#answers.length, PAUSED_CALLS); index++) {
-        let done = false;
-        const answer = this.#answers[index].then(() => (done = true));
-        for (let tick = 0; tick < PAUSE_TICKS && !done; tick++) await within(TICK_MS, answer);
-        if (!done) break;
-      }
-    };
-    answered().finally(() => {
-      this.#answers = [];
+    if (!this.#needs.screen.interactive) return;
+    const pause = (this.#pause ??= this.#beginPause());
+    if (++pause.calls > PAUSED_CALLS) return;
+    pause.open++;
+    // By the next tick, the answer has led to any further call, and no frame has been drawn.
+    answer.then(() =>
+      process.nextTick(() => {
+        pause.ticks = 0;
+        if (!--pause.open) pause.end();
+      }),
+    );
+  }
+
+  #beginPause() {
+    const resume = this.#needs.screen.skipFrames();
+    const timer = setInterval(() => ++pause.ticks === PAUSE_TICKS && pause.end(), TICK_MS);
+    const end = () => {
+      if (this.#pause !== pause) return;
+      this.#pause = undefined;
+      clearInterval(timer);
       resume();
-    });
+    };
+    const pause = { calls: 0, open: 0, ticks: 0, end };
+    return pause;
   }
 
   /** Draw nothing while pi changes session, if it is quick. The old transcript is stale. */

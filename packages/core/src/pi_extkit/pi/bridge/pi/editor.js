@@ -27,6 +27,13 @@ export function isKey(data, trigger) {
   return !/^@./.test(trigger) && tui.matchesKey(data, /** @type {any} */ (trigger));
 }
 
+/** Whether a key that only types a character could be this trigger. @param {string} trigger */
+export const takesText = (trigger) =>
+  keysOf(trigger).some((key) => /^(shift\+)?(.|space)$/i.test(key));
+
+/** @param {string} data */
+export const isCharacter = (data) => data.length === 1 && data >= " " && data !== "\x7f";
+
 /** The character that a key stands for, if any. @param {string} data */
 export const printed = (data) =>
   /^\P{Cc}+$/u.test(data) ? data : (tui.decodePrintableKey(data) ?? "");

@@ -1,8 +1,7 @@
 // Borrowing a method from an object that is not ours.
 
 /** Whether `wrap` can work. @param {any} object @param {string} name */
-export function canWrap(object, name) {
-  const own = Object.getOwnPropertyDescriptor(object, name);
+export function canWrap(object, name, own = Object.getOwnPropertyDescriptor(object, name)) {
   if (typeof object[name] !== "function") return false;
   return own ? !!(own.configurable || own.writable) : Object.isExtensible(object);
 }
@@ -17,8 +16,8 @@ export function canWrap(object, name) {
  * @param {(original: (...args: any[]) => any, ...args: any[]) => unknown} wrapper
  */
 export function wrap(object, name, wrapper) {
-  if (!canWrap(object, name)) return () => {};
   const own = Object.getOwnPropertyDescriptor(object, name);
+  if (!canWrap(object, name, own)) return () => {};
   const original = object[name];
   let live = true;
   /** @this {unknown} @param {unknown[]} args */
