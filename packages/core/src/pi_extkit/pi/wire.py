@@ -8,7 +8,7 @@ from itertools import count
 from queue import SimpleQueue
 from typing import Annotated, Any, BinaryIO
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, ValidationError
 
 from pi_extkit import backend
 from pi_extkit.codec import encode
@@ -34,8 +34,10 @@ class Wire:
         for line in self._reader:
             if not line.endswith(b"\n"):
                 return
-            # pydantic's own parser refuses the lone surrogates of JavaScript.
-            message = _INCOMING.validate_python(json.loads(line))
+            try:
+                message = _INCOMING.validate_json(line)
+            except ValidationError:  # pydantic's parser refuses the lone surrogates of JavaScript.
+                message = _INCOMING.validate_python(json.loads(line))
             if isinstance(message, protocol.Answer):
                 self._answers.pop(message.id).put(message.value)
             else:
