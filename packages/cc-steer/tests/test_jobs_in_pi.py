@@ -72,6 +72,25 @@ def test_the_message_goes_at_once_and_the_end_earns_one_turn(workspace, model, r
     assert model.requests[3].count(ENDED) == 1
 
 
+def test_a_job_that_fails_does_not_fail_the_waiting_line_that_runs(workspace, model):
+    pi = workspace.start()
+    pi.submit(f"!!{job(workspace)}")
+    detach(pi)
+    model.script(reply := Reply("first", hold="start"))
+    pi.submit("task")
+    model.request(1)
+    for line in f"!{job(workspace, 'line', 'true')}", "last":
+        pi.paste(line)
+        pi.press(Keys.ALT_ENTER)
+    pi.see("(later) last")
+    reply.release()
+    pi.see("line is waiting")
+    workspace.open_gate()
+    pi.see("(exit 3)")
+    workspace.open_gate("line")
+    assert model.request(2).texts()[-1] == "last"
+
+
 def test_a_working_agent_hears_at_the_boundary_and_no_stop_ends_a_job(workspace, model):
     model.script(Call("bash", command=job(workspace, "job")), workspace.gate("cut"))
     model.script(workspace.gate("escaped"), workspace.gate("last"))

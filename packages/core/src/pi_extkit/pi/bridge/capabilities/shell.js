@@ -53,7 +53,8 @@ export class UserShell {
         private: !!excludeFromContext,
       });
       if (this.#unshown.delete(message.fullOutputPath ?? "")) mode?.show(message);
-      if (exitCode && !session.streaming) this.failure = `it exited with code ${exitCode}`;
+      // Another extension may have supplied the result, which then has not passed `#execute`.
+      else if (!session.streaming) this.#noteExit(exitCode);
       if (!session.streaming) queueMicrotask(check);
     });
     if (!mode) return;
@@ -99,6 +100,11 @@ export class UserShell {
     this.#needs.session.shell.record(command, result, { excludeFromContext });
   }
 
+  /** @param {number | null | undefined} code */
+  #noteExit(code) {
+    if (code) this.failure = `it exited with code ${code}`;
+  }
+
   /** @param {() => Promise<void>} run @param {Job} job @param {boolean} isPrivate */
   async #line(run, job, isPrivate) {
     const { roster, holdKeys } = this.#needs;
@@ -134,8 +140,8 @@ export class UserShell {
     const result = await run(chosen, () => !detached);
     const { exitCode: exit_code, cancelled, output } = result;
     if (cancelled) this.failure = "it was cancelled";
+    this.#noteExit(exit_code);
     if (exit_code) {
-      this.failure = `it exited with code ${exit_code}`;
       const failed = { command: job.command, exit_code, tail: output.slice(-2000) };
       safely(() => roster.emit("shell_failed", failed))();
     }
