@@ -1,7 +1,9 @@
 """What is opened to a command, and what the launcher accepts, without pi."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -49,6 +51,18 @@ def test_a_name_that_a_command_once_used_is_kept_when_the_user_takes_it(folders)
     shared.rest()
     (folder / "one too many").touch()
     assert shared.open() == {}
+
+
+def test_a_folder_of_another_user_is_kept_if_anything_in_it_could_change(folders, monkeypatch):
+    project, folder = folders
+    for name in "open", "closed":
+        (folder / name).mkdir()
+    (folder / "file").touch()
+    monkeypatch.setattr(os, "geteuid", lambda: -1)
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: mode == os.X_OK and "closed" not in Path(path).name
+    )
+    assert SharedFolders([folder], project, limit=9).open() == {folder: [str(folder / "open")]}
 
 
 def test_a_writable_folder_that_has_become_a_link_is_closed(folders, places):

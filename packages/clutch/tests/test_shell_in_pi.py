@@ -143,6 +143,25 @@ def test_the_temporary_folder_takes_new_files_and_keeps_what_was_there(results, 
     assert not Path(private.strip()).exists()
 
 
+def test_a_temporary_file_of_real_work_in_the_same_run_is_kept_later(workspace, model):
+    write = Call("bash", command=f"echo x > {workspace.root}/tmp/work")
+    model.script(workspace.gate(), write, "all done", write)
+    pi = workspace.start("plan", "--disengaged")
+    pi.see("gate is waiting")
+    pi.press(Keys.ALT_E)
+    pi.submit("now work")
+    pi.see("Steering: now work")
+    workspace.open_gate()
+    pi.see("all done")
+    pi.see_idle()
+    pi.press(Keys.ALT_E)
+    pi.submit("plan again")
+    assert [text.endswith(READ_ONLY) for text in model.request(5).texts("tool")[1:]] == [
+        False,
+        True,
+    ]
+
+
 def test_the_writable_setting_opens_caches_but_never_the_project(results, workspace):
     for folder in workspace.project / "build", workspace.agent.parent / "cache":
         folder.mkdir()
