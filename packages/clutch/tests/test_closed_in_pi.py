@@ -187,6 +187,8 @@ def test_the_same_holds_with_an_older_landlock_or_none(workspace, repository, ou
         _, terminal = (stack.enter_context(open(end, "rb")) for end in os.openpty())
         reached = run(f"echo x > {os.ttyname(terminal.fileno())}").returncode == 0
     assert not (reached and layers.namespaces)
+    # With no address, a server gets a port on every interface.
+    assert (run(python("socket.socket().listen()")).returncode == 0) == layers.namespaces
     assert snapshot(repository) == before
     outside.assert_untouched()
 

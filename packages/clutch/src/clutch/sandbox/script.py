@@ -99,5 +99,5 @@ def wrap(command: str, policy: Policy, folder: Path, *, prefix: str = "", cwd: s
         f"then __clutch=$(set +e; eval {shlex.quote(state)})\n"
         f"else __clutch={shlex.quote(again)}; fi\n"
         f"{start} 3<<'{end}' 4<<{end}\n"
-        f'. /dev/fd/4; exec 4<&-\n{command}\n{end}\n$__clutch\n{end}\n'
+        f". /dev/fd/4; exec 4<&-\n{command}\n{end}\n$__clutch\n{end}\n"
     )

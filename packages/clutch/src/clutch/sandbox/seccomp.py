@@ -16,7 +16,7 @@ NUMBERS: dict[str, tuple[int | None, int | None]] = {
     "open": (2, None), "openat": (257, 56), "openat2": (437, 437), "truncate": (76, 45),
     "ioctl": (16, 29), "seccomp": (317, 277), "io_uring_setup": (425, 425),
     "socket": (41, 198), "socketpair": (53, 199), "connect": (42, 203), "bind": (49, 200),
-    "sendto": (44, 206), "sendmsg": (46, 211), "sendmmsg": (307, 269),
+    "listen": (50, 201), "sendto": (44, 206), "sendmsg": (46, 211), "sendmmsg": (307, 269),
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131), "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240), "pidfd_send_signal": (424, 424),
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452),
@@ -74,7 +74,7 @@ def _sockets(layers: Layers, *, network: bool) -> Iterator[Rule]:
     if shared_network:
         for call, flags in ("sendto", 3), ("sendmsg", 2), ("sendmmsg", 3):
             yield Rule(call, REFUSE | errno.ENETUNREACH, ((flags, FAST_OPEN, FAST_OPEN),))
-        yield Rule("bind", ASK, question=("bind",))
+        yield from (Rule(call, ASK, question=(call,)) for call in ("bind", "listen"))
     if shared_network or layers.landlock < SOCKET_FILES:
         yield Rule("connect", ASK, question=("connect", network or own_network))
 

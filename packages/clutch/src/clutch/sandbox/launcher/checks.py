@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 UNIX, INET, INET6 = 1, 2, 10
 HERE, NOFOLLOW = -100, 0x100
 
+bound: set[str] = set()
+"""The sockets that the command has been allowed to bind to loopback."""
+
 
 def read(path: str) -> bytes:
     with open(path, "rb") as file:
@@ -106,11 +109,22 @@ class Call:
         host = host.removeprefix(bytes(10) + b"\xff\xff")
         return host == bytes(15) + b"\x01" or (len(host) == 4 and host[0] == 127)
 
+    def socket(self) -> str:
+        return f"{self.process}/fd/{self.number(0)}"
+
     def bind(self) -> int:
         family, address = self.address()
-        return (
-            errno.EACCES if family in (INET, INET6) and not self.on_loopback(family, address) else 0
-        )
+        if family in (INET, INET6):
+            if not self.on_loopback(family, address):
+                return errno.EACCES
+            bound.add(os.readlink(self.socket()))
+        return 0
+
+    def listen(self) -> int:
+        """The kernel would bind a socket that has no address to every interface."""
+        kind = os.getxattr(self.socket(), "system.sockprotoname")  # type: ignore[attr-defined,unused-ignore]
+        unbound = kind.startswith(b"TCP") and os.readlink(self.socket()) not in bound
+        return errno.EACCES if unbound else 0
 
     def connect(self, any_host: bool) -> int:
         family, address = self.address()
