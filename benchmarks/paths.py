@@ -73,7 +73,7 @@ class Subject:
             self.pi.close()
         for session in self.workspace.root.glob("*.jsonl"):
             session.unlink()
-        self.model.requests.clear()
+        self.model.reset()
         self.workspace.env = self.env
         self.workspace.configure(shellCommandPrefix=None)
 

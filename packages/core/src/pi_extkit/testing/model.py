@@ -57,6 +57,11 @@ class ScriptedModel:
                 raise AssertionError(f"request {number} never came; got {len(self.requests)}")
         return self.requests[number - 1]
 
+    def reset(self) -> None:
+        """Forget the requests, and what is left of the script."""
+        self.requests.clear()
+        self._script.clear()
+
     def close(self) -> None:
         for reply in self._given:
             reply.release()
