@@ -38,7 +38,7 @@ export class Standbys {
     this.#undo = onShellStart(safely((start) => this.#take(start)));
     pi.on("before_provider_request", () => {
       this.#inReply = 0;
-      this.#replenish();
+      if (session.streaming) this.#replenish(); // No call follows a request outside a run.
     });
     session.subscribe(({ type }) => type === "agent_settled" && this.#dismiss());
   }
