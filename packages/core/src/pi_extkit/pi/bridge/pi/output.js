@@ -73,24 +73,31 @@ export class Output {
     });
   }
 
+  /** The command has ended. */
   close() {
+    this.#write(() => this.#link());
+    this.#release();
+  }
+
+  #release() {
     const file = this.#file;
     this.#file = undefined;
     if (file !== undefined) fs.close(file, () => {});
   }
 
   discard() {
-    this.close();
+    this.#release();
     try {
       if (this.#created) fs.unlinkSync(this.path);
     } catch {} // Somebody else has removed it.
   }
 
   #link() {
-    if (!this.#theirs) return;
+    // pi names its file a moment before it makes it.
+    if (!this.#theirs || !fs.existsSync(this.#theirs)) return;
     fs.symlinkSync(this.#theirs, `${this.path}.new`);
     fs.renameSync(`${this.path}.new`, this.path);
-    this.close();
+    this.#release();
   }
 
   /** @param {(file: number) => void} write */
@@ -99,7 +106,7 @@ export class Output {
       if (this.#file !== undefined) write(this.#file);
     } catch (error) {
       this.problem = Object(error).message;
-      this.close();
+      this.#release();
     }
   }
 }
