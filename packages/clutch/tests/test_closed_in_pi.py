@@ -83,6 +83,10 @@ WRITES += [
 OWN_SERVER = """server = socket.socket({family}); server.bind({address}); server.listen()
 client = socket.socket({family}); client.connect(server.getsockname()); client.send(b'ok')
 print(server.accept()[0].recv(2).decode())"""
+# Not every build of Python has `pidfd_open` and `pidfd_send_signal`.
+BY_DESCRIPTOR = """import ctypes; call = ctypes.CDLL(None, use_errno=True).syscall
+if call(424, call(434, {pid}, 0), 9, None, 0):
+    raise OSError(e := ctypes.get_errno(), os.strerror(e))"""
 ALLOWED = [
     'cd "$TMPDIR" && touch f && chmod +x f && touch -t 200001010000 f && cp -p f g && echo ok',
     'ln -s /etc "$TMPDIR/link" && touch -h "$TMPDIR/link" && echo ok',
@@ -122,9 +126,7 @@ class Outside:
                     sends = f"s.connect({name}); s.send(b'x'); s.settimeout(5); s.recv(1)"
                     self.attempts.append(python(f"{client}; {sends}"))
         if LINUX:
-            self.attempts.append(
-                python(f"import signal; signal.pidfd_send_signal(os.pidfd_open({pid}), 9)")
-            )
+            self.attempts.append(python(BY_DESCRIPTOR.format(pid=pid)))
 
     def assert_untouched(self):
         assert psutil.Process(self.sleeper.pid).status() == psutil.STATUS_SLEEPING
