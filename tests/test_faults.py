@@ -240,6 +240,8 @@ def saved_in_plan_mode(workspace):
 def test_the_environment_is_deleted_while_pi_runs(workspace, start, environment, workers, moment):
     env = environment()
     pi = start("--disengaged")
+    pi.command("/clutch status")  # Until the sandbox is proven, Python adds bytecode to the folder.
+    pi.see("Closed by")
     if moment == "mid-run":
         hold_in_a_tool(pi, workspace)
     shutil.rmtree(env.folder)
