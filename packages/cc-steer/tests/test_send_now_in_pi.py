@@ -70,6 +70,16 @@ def test_send_now_cuts_a_command_and_sends_the_list_with_the_draft(working, work
     pi.see_draft("draft")
 
 
+def test_escape_sends_a_message_that_was_typed_while_python_started(working, workspace, model):
+    (slow := workspace.root / "slow.py").write_text("def setup(api): api.start_on_demand()\n")
+    workspace.configure(packages=[])
+    workspace.load(slow, "cc_steer")
+    slow.write_text(f"import time; time.sleep(1.5)\n{slow.read_text()}")
+    pi = working()
+    pi.press("waiting\r", Keys.ESCAPE)
+    assert_handed_off(pi, model.request(2), "waiting")
+
+
 def test_send_now_with_nothing_to_send_does_nothing(working, workspace, model):
     pi = working()
     pi.press(Keys.ALT_S, "!ls", Keys.ALT_S)

@@ -18,7 +18,7 @@ const LEAVE_MS = 2000;
  * @property {ExtensionAPI} pi
  * @property {Session} session
  * @property {Pick<PromptEditor, "text" | "addToHistory">} editor
- * @property {Pick<Roster, "wanting" | "decide" | "settled">} roster
+ * @property {Pick<Roster, "wanting" | "decide" | "settled" | "starting" | "start">} roster
  * @property {boolean} interactive
  * @property {() => boolean} busy
  * @property {() => number | null} userShell The job that is the user's running command.
@@ -93,12 +93,17 @@ export class Intake {
     const leaveToPi = () => {
       this.#lastSubmitted = text;
       if (isPrompt) this.#typed.add(text, labels, busy());
+      const starting = wanted && roster.starting && busy();
       const done = act();
       // Let pi take it in before the next key, or a burst of lines could change order.
       const ms = wanted ? SUBMIT_MS : endsSession(text) && LEAVE_MS;
-      const taken = ms ? within(ms, done) : Promise.resolve();
+      const take = async () => {
+        // What the next key means can depend on the message, so Python's start does not count.
+        if (starting) await Promise.race([Promise.allSettled([done]), roster.start()]);
+        if (ms) await within(ms, done);
+      };
       holdKeys(
-        taken.then(() => new Promise(setImmediate)),
+        take().then(() => new Promise(setImmediate)),
         false,
       );
     };
