@@ -107,7 +107,7 @@ def interleave(
                 continue
             try:
                 columns[index].append(sample(subject))
-            except (AssertionError, TimeoutError):
+            except AssertionError, TimeoutError:
                 if index < 2:  # Other people's extensions need not have every feature.
                     raise
                 columns[index].clear()

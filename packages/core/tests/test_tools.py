@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import pytest
 from pydantic import BaseModel, Field
+from typing_extensions import Doc
 
 from pi_extkit import Binding, Editor, EditorWrapper, Host, Idle, ToolCall, ToolResult
 from pi_extkit.testing import FakeHost
@@ -113,9 +114,46 @@ def test_signatures_that_can_take_the_arguments_are_accepted():
     def loose(event: Idle | ToolCall, host: object, extra: int = 1):
         seen.append(extra)
 
-    def unresolved(event: "Missing", host: "Host"):  # noqa: F821
+    def unresolved(event: Missing, host: Host):  # noqa: F821
         seen.append(2)
 
     handlers = loose, unresolved, lambda *_: seen.append(3)
     FakeHost(lambda api: list(map(api.on.idle, handlers))).settle()
     assert seen == [1, 2, 3]
+
+
+def test_a_doc_in_a_parameters_type_describes_it():
+    def wait(seconds: Annotated[int, Doc("How long"), Field(gt=0)] = 1) -> None: ...
+
+    assert with_tool(wait).running.api.tools["wait"].schema["properties"]["seconds"] == {
+        "type": "integer",
+        "description": "How long",
+        "exclusiveMinimum": 0,
+        "default": 1,
+    }
+
+
+TYPED_LATE = """from typing import TYPE_CHECKING
+from pi_extkit import Binding
+if TYPE_CHECKING:
+    from pi_extkit import Api, Editor, Host, Idle, ToolResult
+def on_idle(idle: Idle, host: Host) -> None: host.notify("idle")
+def on_key(editor: Editor, host: Host) -> bool: return True
+def where(host: Host) -> str | ToolResult: return host.session.cwd.name
+def edit(what: list[Editor]) -> None: ...
+def setup(api: Api) -> None:
+    api.on.idle(on_idle)
+    api.tool(where)
+    Binding("f6", on_key)
+"""
+
+
+@pytest.mark.parametrize("future", ["", "from __future__ import annotations\n"])
+def test_names_that_only_a_type_checker_imports_may_annotate_handlers(future):
+    exec(future + TYPED_LATE, module := {})
+    host = FakeHost(module["setup"])
+    host.settle()
+    assert host.notices == ["idle"]
+    assert host.run_tool("where").text == host.session.cwd.name
+    with pytest.raises(TypeError, match=r"edit cannot be a tool.*Editor"):
+        with_tool(module["edit"])

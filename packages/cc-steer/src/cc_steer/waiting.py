@@ -59,7 +59,7 @@ class Tally:
     kinds: set[tuple[bool, bool]] = field(default_factory=set)
     """The lane of each unsent message, and whether it has images."""
 
-    def count(self, message: Message, waiting: "Waiting") -> None:
+    def count(self, message: Message, waiting: Waiting) -> None:
         self.size += message.size
         if message.id not in waiting.sent and message.id != waiting.recalled:
             self.kinds.add((message.later, bool(message.images)))

@@ -1,7 +1,7 @@
 """Dispatch: one extension, set up for one session, as any host drives it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pi_extkit import events, signatures
 from pi_extkit.editor import Badge, Binding, Editor, EditorWrapper, Row
@@ -11,7 +11,6 @@ from pi_extkit.host import Host
 from pi_extkit.lane import Lane
 from pi_extkit.tools import ToolResult
 
-T = TypeVar("T")
 Report = Callable[[str, Exception], None]
 
 
@@ -122,7 +121,7 @@ class Running:
     def badges(self) -> list[Badge]:
         return self._collect("badge", lambda wrapper: filter(None, [wrapper.badge()]))
 
-    def _collect(self, what: str, ask: Callable[[EditorWrapper], Iterable[T]]) -> list[T]:
+    def _collect[T](self, what: str, ask: Callable[[EditorWrapper], Iterable[T]]) -> list[T]:
         found: list[T] = []
         for wrapper in self.api.wrappers:
             try:

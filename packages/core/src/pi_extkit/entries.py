@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, StrictInt
 
@@ -23,10 +23,7 @@ class Entry(BaseModel):
         return data
 
 
-EntryT = TypeVar("EntryT", bound=Entry)
-
-
-class Entries(Generic[EntryT]):
+class Entries[EntryT: Entry]:
     """The entries of one kind. The newest valid one is the state; no model sees any."""
 
     def __init__(self, kind: str, model: type[EntryT], host: Host) -> None:
@@ -47,7 +44,7 @@ class Entries(Generic[EntryT]):
         """Make `entry` the state."""
         self._host.append_entry(self.kind, entry)
 
-    def at(self, reply: "PastReply | Point") -> EntryT:
+    def at(self, reply: PastReply | Point) -> EntryT:
         """Return the state at `reply`, which was fetched with this kind, or at a point."""
         end = reply.before[self.kind]
         return next((entry for _, entry in self._valid(end)), self.default)

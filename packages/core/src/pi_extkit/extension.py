@@ -4,17 +4,16 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Literal, TypeVar, get_args, overload
+from typing import Any, Literal, get_args, overload
 
 from pi_extkit import events, signatures
 from pi_extkit.editor import EditorWrapper
-from pi_extkit.entries import Entries, EntryT
+from pi_extkit.entries import Entries, Entry
 from pi_extkit.hooks import Hook, Hooks
 from pi_extkit.host import Host
-from pi_extkit.settings import Configured, SettingsT
+from pi_extkit.settings import Configured, Settings
 from pi_extkit.tools import Tool
 
-FunctionT = TypeVar("FunctionT", bound=Callable[..., object])
 CommandHandler = Callable[[str, Host], Awaitable[None] | None]
 Resource = Literal["skills", "templates", "themes"]
 
@@ -100,12 +99,16 @@ class Api:
         return register
 
     @overload
-    def tool(self, function: FunctionT, /) -> FunctionT: ...
+    def tool[FunctionT: Callable[..., object]](self, function: FunctionT, /) -> FunctionT: ...
 
     @overload
-    def tool(self, /, *, read_only: bool = False) -> Callable[[FunctionT], FunctionT]: ...
+    def tool[FunctionT: Callable[..., object]](
+        self, /, *, read_only: bool = False
+    ) -> Callable[[FunctionT], FunctionT]: ...
 
-    def tool(self, function: FunctionT | None = None, /, *, read_only: bool = False) -> Any:
+    def tool[FunctionT: Callable[..., object]](
+        self, function: FunctionT | None = None, /, *, read_only: bool = False
+    ) -> Any:
         """Give the model a tool, with the function's name, docstring and annotated parameters.
 
         A `Host` parameter is supplied. `read_only` promises guards that the tool changes nothing.
@@ -142,7 +145,7 @@ class Api:
         self._check_name("block", tag, self.blocks)
         self.blocks[tag] = title
 
-    def entries(self, kind: str, model: type[EntryT]) -> Entries[EntryT]:
+    def entries[EntryT: Entry](self, kind: str, model: type[EntryT]) -> Entries[EntryT]:
         """Open the session entries of type `kind`."""
         self._check_name("entry", kind, self.stores)
         store = self.stores[kind] = Entries(kind, model, self._host)
@@ -162,7 +165,7 @@ class Api:
         self.completed += beginnings
         return self.on.completing
 
-    def subscribe(self, *channels: str) -> "Hook[events.session.Broadcast]":
+    def subscribe(self, *channels: str) -> Hook[events.session.Broadcast]:
         """Return the hook for what extensions publish. It hears all of this one's channels."""
         self.channels += channels
         return self.on.broadcast
@@ -179,7 +182,7 @@ class Api:
             raise ValueError(f"{self.name}: {opening!r} cannot be the opening of a tag")
         self.tags.append(opening)
 
-    def settings(self, model: type[SettingsT]) -> SettingsT:
+    def settings[SettingsT: Settings](self, model: type[SettingsT]) -> SettingsT:
         """Return the settings stored under this extension's name."""
         configured = Configured(model, self._settings)
         self.problems += configured.problems
@@ -187,7 +190,7 @@ class Api:
 
     def guard(
         self,
-        entries: Entries[EntryT],
+        entries: Entries[Any],
         field: str,
         *,
         armed_when: bool,

@@ -1,12 +1,8 @@
 """The events that an extension can handle, and the answers that each takes."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic
-
-from typing_extensions import TypeVar
+from typing import TYPE_CHECKING
 
 from pi_extkit import events, signatures
 from pi_extkit.host import Host
@@ -15,12 +11,10 @@ if TYPE_CHECKING:
     from pi_extkit.events import session, turns
 
 
-EventT = TypeVar("EventT", bound=events.Value)
-AnswerT = TypeVar("AnswerT", default=None)
-Handler = Callable[[EventT, Host], AnswerT | Awaitable[AnswerT]]
+type Handler[EventT, AnswerT] = Callable[[EventT, Host], AnswerT | Awaitable[AnswerT]]
 
 
-class Hook(Generic[EventT, AnswerT]):
+class Hook[EventT: events.Value, AnswerT = None]:
     """The handlers of one event. Use it as a decorator."""
 
     def __init__(

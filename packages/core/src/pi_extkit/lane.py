@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pi_extkit import jobs
 from pi_extkit.jobs import Job
@@ -19,7 +19,6 @@ from pi_extkit.jobs import Job
 if TYPE_CHECKING:
     from pi_extkit.coroutines import Loop
 
-T = TypeVar("T")
 _Turn = tuple[Job, Callable[[], object]]
 
 
@@ -51,7 +50,7 @@ class Lane:
         """Have another thread perform the job in its turn."""
         self._join(self._new, job, lambda: self._dispatch(job, work))
 
-    def run(self, job: Job, work: Callable[[], T]) -> T:
+    def run[T](self, job: Job, work: Callable[[], T]) -> T:
         """Wait for the job's turn, and perform it on this thread."""
         self._wait(self._new, job)
         return self._perform(job, work)
@@ -134,7 +133,7 @@ class Lane:
         while perform := self._inbox.get():
             perform()
 
-    def _perform(self, job: Job, work: Callable[[], T]) -> T:
+    def _perform[T](self, job: Job, work: Callable[[], T]) -> T:
         outer, self._local.job = getattr(self._local, "job", None), job
         try:
             with jobs.performing(job):

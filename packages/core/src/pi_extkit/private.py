@@ -16,7 +16,6 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from pi_extkit.codec import encode
-from pi_extkit.host import ModelT
 
 FORMAT = 1
 _END = b"]}}"
@@ -43,7 +42,7 @@ class NoFile:
 
     lasting = False
 
-    def load(self, model: type[ModelT]) -> list[ModelT]:
+    def load[ModelT: BaseModel](self, model: type[ModelT]) -> list[ModelT]:
         return []
 
     def save(self, state: BaseModel | None) -> bool:
@@ -73,7 +72,7 @@ class PrivateFile:
     def lasting(self) -> bool:
         return self._session.exists()
 
-    def load(self, model: type[ModelT]) -> list[ModelT]:
+    def load[ModelT: BaseModel](self, model: type[ModelT]) -> list[ModelT]:
         """Read the ownerless files, oldest first. The next `save` replaces them."""
         self._sweep()
         found = []
@@ -99,7 +98,7 @@ class PrivateFile:
                     continue
             except OSError:
                 pass  # Its owner lives, or another process has just taken it over.
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 with suppress(OSError):
                     path = path.replace(path.with_suffix(".damaged"))
                 self._warn(f"its saved state is damaged; what is left of it is in {path}")

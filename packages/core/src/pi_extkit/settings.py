@@ -1,7 +1,5 @@
 """An extension's section of the agent's settings."""
 
-from typing import Generic, TypeVar
-
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
@@ -12,10 +10,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True)
 
 
-SettingsT = TypeVar("SettingsT", bound=Settings)
-
-
-class Configured(Generic[SettingsT]):
+class Configured[SettingsT: Settings]:
     """Validated settings. A bad key falls back to its default and leaves the others in force."""
 
     def __init__(self, model: type[SettingsT], section: object) -> None:

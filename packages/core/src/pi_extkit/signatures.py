@@ -1,6 +1,7 @@
 """Refuses a function that the host could not call, while its author is still looking."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -13,6 +14,14 @@ def refuse(function: Callable[..., Any], role: str, expected: str) -> NoReturn:
     where = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
     name = getattr(inner, "__name__", repr(inner))
     raise TypeError(f"{where}{name} cannot be {role}: expected {expected}")
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Return the signature, in which a name that only a type checker imports stays unresolved."""
+    try:
+        return inspect.signature(function, eval_str=True)
+    except NameError, AttributeError:
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 
 def check(
@@ -28,11 +37,9 @@ def check(
     if not callable(function):
         refuse(function, role, f"a function of ({listed})")
     try:
-        signature = inspect.signature(function, eval_str=True)
+        signature = signature_of(function)
     except ValueError:  # Some built-in functions have none.
         return
-    except (NameError, AttributeError):  # Names that only a type checker imports.
-        signature = inspect.signature(function)
     try:
         bound = signature.bind(*parameters.values())
     except TypeError:

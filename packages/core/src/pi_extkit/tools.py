@@ -2,17 +2,19 @@
 
 import inspect
 import re
+from annotationlib import Format, ForwardRef
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any, get_type_hints
 
 from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
+from typing_extensions import Doc
 
 from pi_extkit.codec import encode
 from pi_extkit.events import Value
 from pi_extkit.host import Host
-from pi_extkit.signatures import refuse
+from pi_extkit.signatures import refuse, signature_of
 
 RESULT_LIMIT = 200_000
 """Characters of a result that the model gets."""
@@ -27,7 +29,7 @@ class ToolResult(Value):
     """The model is not asked again, if every other call of its reply says so too."""
 
     @classmethod
-    def of(cls, value: object, *, is_error: bool = False) -> "ToolResult":
+    def of(cls, value: object, *, is_error: bool = False) -> ToolResult:
         """Text stays text, and anything else becomes JSON."""
         final = False
         if isinstance(value, ToolResult):
@@ -45,6 +47,17 @@ class _Untitled(GenerateJsonSchema):
         return False
 
 
+def _is_host(hint: object) -> bool:
+    """`Host` counts also where only a type checker imports it."""
+    return hint is Host or (isinstance(hint, ForwardRef) and hint.__forward_arg__ == "Host")
+
+
+def _field(name: str, hint: object) -> object:
+    """Return what pydantic needs to know of a parameter. A `Doc` in its type describes it."""
+    docs = [one.documentation for one in getattr(hint, "__metadata__", ()) if isinstance(one, Doc)]
+    return Field(alias=name, description=inspect.cleandoc(docs[-1])) if docs else Field(alias=name)
+
+
 class Tool:
     def __init__(self, function: Callable[..., Any], *, read_only: bool) -> None:
         self.name: str = getattr(function, "__name__", "")
@@ -55,13 +68,11 @@ class Tool:
             refuse(function, "a tool", "a name of at most 64 ASCII letters, digits and _")
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             refuse(function, "a tool", "a function that returns; host.progress reports progress")
-        try:
-            hints = get_type_hints(function, include_extras=True)
-        except NameError as error:
-            refuse(function, "a tool", f"annotations that can be evaluated, but {error}")
-        self._hosts = [name for name, hint in hints.items() if hint is Host]
+        hints = get_type_hints(function, include_extras=True, format=Format.FORWARDREF)
+        hints.pop("return", None)
+        self._hosts = [name for name, hint in hints.items() if _is_host(hint)]
         fields: dict[str, Any] = {}
-        for name, parameter in inspect.signature(function).parameters.items():
+        for name, parameter in signature_of(function).parameters.items():
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 refuse(function, "a tool", f"parameters that are passed by name, unlike {name}")
             if name not in hints:
@@ -69,7 +80,7 @@ class Tool:
             if name not in self._hosts:
                 default = ... if parameter.default is parameter.empty else parameter.default
                 # The prefix keeps a parameter such as `json` clear of pydantic's own names.
-                fields[f"p_{name}"] = (Annotated[hints[name], Field(alias=name)], default)
+                fields[f"p_{name}"] = (Annotated[hints[name], _field(name, hints[name])], default)
         try:
             self._arguments = create_model(
                 self.name, __config__=ConfigDict(extra="forbid"), **fields

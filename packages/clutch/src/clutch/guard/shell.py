@@ -27,7 +27,7 @@ class Shell:
             self._probe.start()
         return self._probe
 
-    def confined(self, host: Host) -> "ConfinedShell | str":
+    def confined(self, host: Host) -> ConfinedShell | str:
         """Return the confined shell, or why there is none."""
         self._needed.set()
         self.prepare(host.session).join(PROBE_WAIT)

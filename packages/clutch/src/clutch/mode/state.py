@@ -16,10 +16,10 @@ class State(NamedTuple):
         """Whether the clutch is engaged once nothing is pending."""
         return self.engaged != self.pending
 
-    def request(self, engage: bool, *, busy: bool) -> "State":
+    def request(self, engage: bool, *, busy: bool) -> State:
         return State(self.engaged, pending=engage != self.engaged) if busy else State(engage)
 
-    def settled(self, *, planning: bool = False) -> "State":
+    def settled(self, *, planning: bool = False) -> State:
         """With `planning`, a message that was typed for plan mode has yet to be answered."""
         return State(False, pending=self.target) if planning else State(self.target)
 

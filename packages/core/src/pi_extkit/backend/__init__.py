@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from pi_extkit import lazy
 from pi_extkit.events import Value
-from pi_extkit.host import ModelT
 
 if TYPE_CHECKING:
     from pi_extkit.backend import dialogs as dialogs
@@ -54,7 +53,7 @@ class PrivateStore(Protocol):
     def lasting(self) -> bool:
         """Whether the session can be opened again."""
 
-    def load(self, model: type[ModelT]) -> list[ModelT]: ...
+    def load[ModelT: BaseModel](self, model: type[ModelT]) -> list[ModelT]: ...
 
     def save(self, state: BaseModel | None) -> bool: ...
 

@@ -68,7 +68,7 @@ class ConversationCalls(Protocol):
     def nudge(self, kind: str, text: str, label: str) -> None:
         """Start a turn on `text`, unless one is starting anyway. The user sees only `label`."""
 
-    def tell(self, kind: str, text: str, label: "str | Card", *, turn: bool = True) -> None:
+    def tell(self, kind: str, text: str, label: str | Card, *, turn: bool = True) -> None:
         """Give the model `text`, once: at the next boundary, or else when the agent rests.
 
         With `turn` it then starts one, unless the run was stopped or failed. The user sees `label`.

@@ -1,7 +1,5 @@
 """The calls that speak to the user."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Protocol
 

@@ -64,7 +64,7 @@ class SessionCalls(Protocol):
         it raises `RuntimeError` with the cause.
         """
 
-    def usage(self) -> "Usage":
+    def usage(self) -> Usage:
         """Return the session's tokens and cost."""
 
     def system_prompt(self) -> str:
@@ -73,7 +73,7 @@ class SessionCalls(Protocol):
     def tools(self) -> list[str]:
         """Return the names of the tools that the model has."""
 
-    def commands(self) -> "list[CommandInfo]":
+    def commands(self) -> list[CommandInfo]:
         """Return the commands of all extensions, the templates and the skills."""
 
     @property

@@ -38,7 +38,7 @@ class ShellCalls(Protocol):
         input: str = "",
         timeout: float = 30,
         read_only: bool = False,
-    ) -> "ProgramResult":
+    ) -> ProgramResult:
         """Run a program in the project, with no shell or terminal. Other handlers run meanwhile.
 
         It is stopped, with its children, after `timeout` seconds or when its caller is cancelled.

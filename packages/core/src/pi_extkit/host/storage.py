@@ -1,11 +1,9 @@
 """The calls that keep state."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from pydantic import BaseModel
-
-ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
 class StorageCalls(Protocol):
@@ -27,7 +25,7 @@ class StorageCalls(Protocol):
     ) -> None:
         """Add to a list of the remembered state, and to `unsent` and `labels`, in constant time."""
 
-    def recall(self, model: type[ModelT]) -> ModelT | None:
+    def recall[ModelT: BaseModel](self, model: type[ModelT]) -> ModelT | None:
         """Return what was last remembered in this session."""
 
     def save_private(self, state: BaseModel | None) -> bool:
@@ -39,5 +37,5 @@ class StorageCalls(Protocol):
     def save_private_item(self, item: BaseModel) -> bool:
         """Add to the list that is the last field of the saved state, in constant time."""
 
-    def load_private(self, model: type[ModelT]) -> list[ModelT]:
+    def load_private[ModelT: BaseModel](self, model: type[ModelT]) -> list[ModelT]:
         """Take over the private state that earlier processes left for this session."""

@@ -1,7 +1,5 @@
 """`host.conversation`, over a backend."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """`host.screen`, over a backend."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

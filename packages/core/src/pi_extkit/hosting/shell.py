@@ -1,7 +1,5 @@
 """`host.shell`, over a backend."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING

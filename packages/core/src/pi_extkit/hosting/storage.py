@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from pi_extkit import jobs
 from pi_extkit.backend import storage as ops
 from pi_extkit.codec import plain
-from pi_extkit.host import ModelT
 from pi_extkit.hosting.base import Hosting
 
 
@@ -39,7 +38,7 @@ class HostedStorage(Hosting):
             self._apply(effect)
             self._memory[field].append(effect.state)
 
-    def recall(self, model: type[ModelT]) -> ModelT | None:
+    def recall[ModelT: BaseModel](self, model: type[ModelT]) -> ModelT | None:
         return None if self._memory is None else model.model_validate(copy.deepcopy(self._memory))
 
     def save_private(self, state: BaseModel | None) -> bool:
@@ -52,7 +51,7 @@ class HostedStorage(Hosting):
             self._check()
             return self._private.append(item) and self._private.lasting
 
-    def load_private(self, model: type[ModelT]) -> list[ModelT]:
+    def load_private[ModelT: BaseModel](self, model: type[ModelT]) -> list[ModelT]:
         with jobs.shielded(), self._storing:
             self._check()
             return self._private.load(model)

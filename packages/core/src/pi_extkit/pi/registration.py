@@ -32,7 +32,7 @@ class Source:
     target: str
 
     @classmethod
-    def of(cls, what: str | os.PathLike[str]) -> "Source":
+    def of(cls, what: str | os.PathLike[str]) -> Source:
         """Find the extension for a `.py` path or the import name of a package."""
         target = os.fspath(what)
         if target.endswith(".py"):

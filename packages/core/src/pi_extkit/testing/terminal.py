@@ -10,12 +10,11 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pyte.screens import Char
 
-T = TypeVar("T")
 
 # Sequences that pyte would print: strings for the terminal itself, and keyboard protocols.
 _FOREIGN = re.compile(r"\x1b[\]_P].*?(?:\x07|\x1b\\)|\x1b\[[<>=][\d;]*[a-z]|\x1b\[\?\d*[un]", re.S)
@@ -115,13 +114,13 @@ class Terminal:
         return "\n".join(self.lines)
 
     @property
-    def cells(self) -> "list[list[Char]]":
+    def cells(self) -> list[list[Char]]:
         """The screen with its colours, as pyte's characters."""
         self._emulate()
         screen = self._screen
         return [[screen.buffer[y][x] for x in range(screen.columns)] for y in range(screen.lines)]
 
-    def until(self, condition: Callable[[], T], what: str = "", timeout: float = 20) -> T:
+    def until[T](self, condition: Callable[[], T], what: str = "", timeout: float = 20) -> T:
         """Wait until `condition()` is true, and return it. A failure shows the screen."""
         deadline = time.monotonic() + timeout
         while not (result := condition()):

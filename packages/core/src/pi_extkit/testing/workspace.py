@@ -159,7 +159,7 @@ class Workspace:
         pi.until(lambda: pi.border, "the editor")
         return pi
 
-    def run(self, *command: str, stdin: str = "") -> "subprocess.CompletedProcess[str]":
+    def run(self, *command: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
         """Run a command, such as `pi -p hi`, to its end in this workspace."""
         return subprocess.run(
             command,

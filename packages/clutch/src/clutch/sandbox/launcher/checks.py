@@ -63,7 +63,7 @@ def owns_socket(inodes: list[bytes]) -> bool:
 class Call:
     """One held system call. Each check returns an errno, or 0 to allow it."""
 
-    def __init__(self, pid: int, arguments: list[int], policy: "Policy") -> None:
+    def __init__(self, pid: int, arguments: list[int], policy: Policy) -> None:
         self.process = f"/proc/{pid}"
         self.arguments = arguments
         self.writable = [*policy["shared"], *policy["writable"], "/dev/pts"]
@@ -172,11 +172,11 @@ class Call:
         return 0 if is_ours(pid) else errno.EPERM
 
 
-def verdict(pid: int, number: int, arguments: list[int], policy: "Policy") -> int:
+def verdict(pid: int, number: int, arguments: list[int], policy: Policy) -> int:
     """Return an errno, or 0 to allow the call."""
     check, *places = policy["filter"][2][number]
     try:
         error: int = getattr(Call(pid, arguments, policy), str(check))(*places)
-    except (OSError, ValueError, IndexError, OverflowError):
+    except OSError, ValueError, IndexError, OverflowError:
         return errno.EPERM
     return error

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 HERE, RECURSIVE, READ_ONLY, PRIVATE = -100, 0x8000, 0x1, 0x40000
 
 
-def enter_namespaces(policy: "Policy") -> None:
+def enter_namespaces(policy: Policy) -> None:
     mounts, ipc, users, network = 0x20000, 0x8000000, 0x10000000, 0x40000000
     wanted = mounts | ipc | (0 if policy["network"] else network)
     user, group = posix.geteuid(), posix.getegid()
@@ -40,7 +40,7 @@ def set_everywhere(attributes: int, propagation: int) -> None:
     call("syscall", mount_setattr, HERE, b"/", RECURSIVE, change, len(change))
 
 
-def make_read_only(policy: "Policy") -> None:
+def make_read_only(policy: Policy) -> None:
     open_tree, move_mount = 428, 429
     clone, nofollow, from_descriptor = 0x1, 0x100, 0x4
 
@@ -68,7 +68,7 @@ def make_read_only(policy: "Policy") -> None:
     posix.chdir(posix.getcwd())  # It may lie under one of the new mounts.
 
 
-def apply_landlock(policy: "Policy") -> None:
+def apply_landlock(policy: Policy) -> None:
     create_ruleset, add_rule, restrict_self = 444, 445, 446
     only_the_path, kind_bits, folder = 0o10000000, 0o170000, 0o040000
     version = policy["landlock"]
@@ -91,7 +91,7 @@ def apply_landlock(policy: "Policy") -> None:
     posix.close(ruleset)
 
 
-def confine(policy: "Policy") -> int | None:
+def confine(policy: Policy) -> int | None:
     """Return the descriptor on which calls will wait for a supervisor, if any can."""
     drop_capability, adopt_orphans, no_new_privileges = 24, 36, 38
     if policy["namespaces"]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from clutch.sandbox.policy import Policy
 
 
-def load(file: str) -> "Policy":
+def load(file: str) -> Policy:
     """The file lies in a temporary folder, so it counts only if its name is its digest."""
     with open(file, "rb", buffering=0) as source:
         content = source.read()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 RECEIVE, SEND = 0xC0502100, 0xC0182101
 
 
-def answer(listener: int, policy: "Policy") -> None:
+def answer(listener: int, policy: Policy) -> None:
     from .checks import verdict
 
     notice = (Byte * 80)()
@@ -28,7 +28,7 @@ def answer(listener: int, policy: "Policy") -> None:
     attempt("ioctl", listener, SEND, pack("QqiI", identity, 0, -error, go_on))
 
 
-def serve(listener: int, child: int, policy: "Policy") -> "NoReturn":
+def serve(listener: int, child: int, policy: Policy) -> NoReturn:
     """Supervise `child` and all that it starts, and end as it does."""
     woken, wake = posix.pipe()
     posix.set_blocking(wake, False)

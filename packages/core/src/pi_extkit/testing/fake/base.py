@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from pydantic import BaseModel
 
@@ -12,12 +12,10 @@ from pi_extkit.backend import Dialog, Effect, Query, storage
 from pi_extkit.codec import plain
 from pi_extkit.dispatch import Running
 from pi_extkit.extension import Setup
-from pi_extkit.host import ModelT, Session
+from pi_extkit.host import Session
 from pi_extkit.hosting import BackedHost
 from pi_extkit.jobs import Job
 from pi_extkit.lane import Lane
-
-T = TypeVar("T")
 
 
 def _raise(where: str, error: Exception) -> NoReturn:
@@ -27,14 +25,14 @@ def _raise(where: str, error: Exception) -> NoReturn:
 class _Store:
     """The private state of a `FakeHost`."""
 
-    def __init__(self, host: "FakeBase") -> None:
+    def __init__(self, host: FakeBase) -> None:
         self._host = host
 
     @property
     def lasting(self) -> bool:
         return self._host.saved
 
-    def load(self, model: type[ModelT]) -> list[ModelT]:
+    def load[ModelT: BaseModel](self, model: type[ModelT]) -> list[ModelT]:
         return [] if self._host.private is None else [model.model_validate(self._host.private)]
 
     def save(self, state: BaseModel | None) -> bool:
@@ -87,7 +85,7 @@ class FakeBase(BackedHost):
         """Replace the extension's process, as after a crash."""
         self._start(events.SessionStart(reason="restart"))
 
-    def _run(self, kind: str, work: Callable[[], T]) -> T:
+    def _run[T](self, kind: str, work: Callable[[], T]) -> T:
         result = self._lane.run(Job(kind, task=False), work)
         while self._afterwards:
             self._afterwards.pop(0)()

@@ -8,7 +8,7 @@ export class Strikes {
   #count = 0;
   #last = 0;
 
-  /** Return whether to try again. @param {keyof WEIGHTS} fault @param {number} now */
+  /** Return whether to try again. @param {keyof typeof WEIGHTS} fault @param {number} now */
   add(fault, now) {
     if (now - this.#last > FORGIVE_MS) this.forgive();
     this.#last = now;
