@@ -1,6 +1,7 @@
 """The scripted model's part: it reacts to each feature, and says what to try next."""
 
-from clutch.wording import CHANGED, IMPLEMENT, REMINDER
+from clutch.plan.wording import CHANGED, IMPLEMENT
+from clutch.wording import REMINDER
 from pi_extkit.testing import Call, Reply, Request
 
 WORK = 'for n in $(seq 20); do echo "test $n passed"; [ -e "$HOME/hurry" ] && break; sleep 1; done'

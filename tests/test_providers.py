@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.cost import plan_costs
-from clutch.wording import DEFINITION, RELEASE, REMINDER, approved
+from clutch.plan.wording import approved
+from clutch.wording import DEFINITION, RELEASE, REMINDER
 from pi_extkit.testing import Call, Keys, Reply, ScriptedModel, Workspace, stale_reasoning
 
 FEATURES = ("cc_steer", "bang", "clutch")

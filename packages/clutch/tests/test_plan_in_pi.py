@@ -2,7 +2,8 @@
 
 import pytest
 
-from clutch.wording import IMPLEMENT, RELEASE, REMINDER
+from clutch.plan.wording import IMPLEMENT
+from clutch.wording import RELEASE, REMINDER
 from pi_extkit.testing import Call, Keys
 
 PLAN = "# Plan\n\n1. Write `made` – carefully.\n2. Stop."

@@ -7,7 +7,8 @@ import pytest
 
 from clutch.plan.files import LIMIT
 from clutch.plan.review import OPTIONS
-from clutch.wording import CHANGED, IMPLEMENT, REMINDER
+from clutch.plan.wording import CHANGED, IMPLEMENT
+from clutch.wording import REMINDER
 from pi_extkit.testing import Keys, Reply
 
 FIRST, SECOND = "# Page\n\n1. Move the `nav`.", "# Page\n\n1. Move the `nav`.\n2. Keep the logo."

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clutch
-from clutch import wording
-from clutch.plan import files
+from clutch.plan import files, wording
 from clutch.plan.blocks import newest_block
 from pi_extkit.testing import FakeHost
 

@@ -96,31 +96,6 @@ def test_a_policy_that_was_changed_runs_nothing_and_is_stored_again(tmp_path, la
     assert run(script.wrap("echo $WORD", rules, tmp_path)).stdout == "ran\n"
 
 
-def test_a_launcher_that_has_waited_runs_only_a_whole_command(tmp_path, layers):
-    standby = script.standby("echo $WORD", policy.make(layers, [], {}), tmp_path, "/bin/bash", "")
-    message = "".join(f"{word}\0" for word in ["/", 1, "WORD=ran", *standby.arguments])
-
-    def run(sent):
-        command = ["sh", "-c", 'exec "$@" 3<&0', "sh", *standby.program]
-        return subprocess.run(command, input=sent, capture_output=True, text=True, check=False)
-
-    assert [run(message[:end]).stdout for end in (0, -3, -1, None)] == ["", "", "", "ran\n"]
-
-
-def test_no_launcher_waits_where_the_outer_shell_has_work_of_its_own(tmp_path, layers, monkeypatch):
-    def offered(shell="/bin/bash", command="true", prefix=""):
-        script._only_passes_on.cache_clear()
-        return bool(script.standby(command, policy.make(layers, [], {}), tmp_path, shell, prefix))
-
-    (wrapper := tmp_path / "bash").write_text('#!/bin/sh\nexec bash "$@"')
-    assert offered()
-    assert not offered(prefix="cd sub")
-    assert not offered(str(wrapper))
-    assert not offered(command="x" * (script.STANDBY_CHARS + 1))
-    monkeypatch.setenv("BASH_ENV", "aliases")
-    assert not offered()
-
-
 def loaded_by(code, *options):
     program = [sys.executable, *options, "-c", f"import sys; {code}; print(*sys.modules)"]
     return set(subprocess.check_output(program, text=True).split())

@@ -128,5 +128,6 @@ def setup(api: Api) -> None:
 
     on.tool_call.when(lambda: not mode.state.engaged)(clutch.on_tool_call)
     on.tool_run(clutch.on_tool_run)
+    on.tool_ran(shell.explain)
     on.idle.when(shell.in_use)(shell.rest)
     on.session_end(shell.clean_up)

@@ -1,7 +1,6 @@
-"""What the model and the user read."""
+"""What the model and the user read about the mode and the guard."""
 
 from clutch.mode.state import DISENGAGED, DISENGAGING, ENGAGED, ENGAGING
-from clutch.plan.blocks import digest
 from pi_extkit import Badge
 
 DEFINITION = (
@@ -31,21 +30,10 @@ NEEDS = {
     "network": "Plan mode: this command asks for the network. Files stay read-only.",
     "write": "Plan mode: this command asks to write files. The network stays closed.",
 }
-IMPLEMENT = "The plan is approved. Implement it."
-CHANGED = (
-    "The user changed the plan, and has approved this version in place of any earlier one. "
-    "Implement it."
-)
-LAST_REPLY = "the model's last reply, as it has marked no plan"
-NO_PLAN = (
-    "There is no plan: none has come since the last work or approval. Ask for one in plan mode, "
-    "or use /clutch load."
-)
 USAGE = (
     "Usage: /clutch [engage | disengage | status | review | go [notes] | fresh [notes] | "
     "save [path] | load [path]]"
 )
-PREVIEW_LINES = 6
 
 BADGES = {
     DISENGAGING: Badge("──┤⣿├──", "clutch: disengagement pending"),
@@ -58,34 +46,6 @@ STATUS = {
     DISENGAGED: "Clutch disengaged: plan mode, files are read-only.",
     ENGAGING: "Clutch engagement pending: plan mode ends when the agent settles.",
 }
-
-
-def kickoff(opening: str, plan: str | None, notes: str) -> str:
-    """After a plan, notes need a label to set them apart from it."""
-    labelled = f"Notes: {notes}" if plan and notes else notes
-    return "\n\n".join(filter(None, [opening, plan, labelled]))
-
-
-def approved(plan: str) -> str:
-    return f"The user approved this plan, word for word:\n{_enclosed(plan, 'approved-plan')}"
-
-
-def current(plan: str) -> str:
-    return f"The plan as it stands, not yet approved:\n{_enclosed(plan, 'current-plan')}"
-
-
-def _enclosed(plan: str, tag: str) -> str:
-    if tag in plan.lower():  # No text holds its own digest, so the plan cannot close this one.
-        tag += f"-{digest(plan)}"
-    return f"<{tag}>\n{plan}\n</{tag}>"
-
-
-def review(plan: str, source: str, heading: str = "Review") -> str:
-    """Return the start of the plan, under a line that says where it comes from."""
-    lines = [line for line in plan.split("\n") if line.strip()]
-    shown = [line if len(line) <= 160 else f"{line[:160]}…" for line in lines[:PREVIEW_LINES]]
-    more = [f"… and {len(lines) - len(shown):,} more lines"] * (len(lines) > len(shown))
-    return "\n".join([f"{heading}: {source}", "", *shown, *more])
 
 
 def blocked(tool: str, key: str, why: str = "") -> str:

@@ -74,6 +74,9 @@ class Hooks:
         self.tool_run = Hook[events.ToolRun, events.Block | events.Rewrite | None](
             events.ToolRun, events.Block, events.Rewrite, decision=True
         )
+        self.tool_ran = Hook[events.ToolRan, events.Remark | None](
+            events.ToolRan, events.Remark, decision=True
+        )
 
     # The host watches for the rest only if `setup` names them, and only then are they imported.
 

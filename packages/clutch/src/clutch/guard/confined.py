@@ -6,7 +6,7 @@ from clutch import wording
 from clutch.sandbox import refusals, script
 from clutch.sandbox.kernel import Layers
 from clutch.sandbox.places import Places
-from pi_extkit import Block, Host, Rewrite, ToolCall
+from pi_extkit import Block, Host, Remark, Rewrite, ToolCall, ToolRan
 
 
 class ConfinedShell:
@@ -47,14 +47,14 @@ class ConfinedShell:
         confined = script.wrap(
             command, policy, self._places.root, prefix=session.shell_prefix, cwd=str(session.cwd)
         )
-        standby = script.standby(
-            command, policy, self._places.root, session.shell or "", session.shell_prefix
-        )
         if not call.builtin:
             confined = script.for_any_shell(confined, self._places.root, wording.ELSEWHERE)
-        return Rewrite(
-            arguments={"command": confined},
-            failure_note=wording.READ_ONLY,
-            note_pattern=refusals.pattern(self.layers, command, network=network, write=write),
-            standby=standby,
-        )
+        opened = ["network"] * network + ["write"] * write
+        return Rewrite(arguments={"command": confined}, memo=" ".join(opened))
+
+    def explain(self, ran: ToolRan, host: Host) -> Remark | None:
+        """Tell the model if the sandbox has refused the command something."""
+        command, output = str(host.tool_input(ran).get("command")), host.tool_output(ran)
+        opened = {right: right in ran.memo.split() for right in ("network", "write")}
+        refused = refusals.shows_refusal(self.layers, command, output, **opened)
+        return Remark(wording.READ_ONLY) if refused else None

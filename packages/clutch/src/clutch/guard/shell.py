@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pi_extkit import Host, Session
+from pi_extkit import Host, Remark, Session, ToolRan
 
 if TYPE_CHECKING:
     from clutch.guard.confined import ConfinedShell
@@ -37,6 +37,10 @@ class Shell:
         if isinstance(found := self.confined(host), str):
             return f"The shell cannot be confined ({found}), so each command asks first."
         return found.layers.describe()
+
+    def explain(self, ran: ToolRan, host: Host) -> Remark | None:
+        found = self.confined(host)
+        return None if isinstance(found, str) else found.explain(ran, host)
 
     def in_use(self) -> bool:
         return not isinstance(self._found, str) and self._found.in_use

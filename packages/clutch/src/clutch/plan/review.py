@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from clutch import wording
 from clutch.mode.switch import Mode
-from clutch.plan import files
+from clutch.plan import files, wording
 from clutch.plan.files import PlanFileError
 from clutch.plan.rounds import Approved, Round, Rounds
+from clutch.wording import DEFINITION
 from pi_extkit import Action, Api, Binding, Editor, EditorWrapper, Hint, Host, Pin, Receipt, Row
 
 HERE, FRESH, EDIT, SAVE, KEEP = OPTIONS = (
@@ -217,7 +217,7 @@ class Plans(EditorWrapper):
         if self._pinned == (current, approved):
             return
         self._pinned = current, approved
-        pins = [Pin(kind="edit-clutch-definition", text=wording.DEFINITION, with_notes=True)]
+        pins = [Pin(kind="edit-clutch-definition", text=DEFINITION, with_notes=True)]
         if current:
             pins.append(
                 Pin(kind="edit-clutch-version", text=wording.current(current), quote=current)

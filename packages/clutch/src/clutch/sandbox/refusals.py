@@ -1,7 +1,7 @@
 """Recognises, in a command's output, that the sandbox refused it something.
 
 The kernel tells only the program that it refused. So this looks for the ways in which programs pass
-that on, in a pattern that the host applies.
+that on.
 """
 
 import re
@@ -16,11 +16,11 @@ _NETWORK = (
 )
 _ALWAYS = ("operation not permitted", "EPERM")
 _DENIED = ("permission denied", "EACCES")
-_AFTER_A_PREFIX = r"(?<=[:,\])-] |connect |getaddrinfo |kill |code |\()"
+_AFTER_A_PREFIX = r"(?:[:,\])-] |connect |getaddrinfo |kill |code |\()"
 _NO_SEARCH_RESULT = r"^(?![^\s:]*[./][^\s:]*:\d+:)"
 
 
-def pattern(layers: Layers, command: str, *, network: bool, write: bool) -> str:
+def shows_refusal(layers: Layers, command: str, output: str, *, network: bool, write: bool) -> bool:
     """Leave out what the user has allowed, and the words that `command` itself prints or seeks."""
 
     def either(*phrases: str) -> str:
@@ -32,4 +32,5 @@ def pattern(layers: Layers, command: str, *, network: bool, write: bool) -> str:
     plain = [*_ALWAYS, *_FILES * (not write), *_NETWORK * (not network), *_DENIED * files_denied]
     denied = either(*_DENIED)
     on_a_socket = rf"(?=.*(?:connect|socket|\.sock\b)).*?{denied}|.*\[Errno 13\] {denied}$"
-    return rf"{_NO_SEARCH_RESULT}(?:.*?{_AFTER_A_PREFIX}{either(*plain)}|{on_a_socket})"
+    pattern = rf"{_NO_SEARCH_RESULT}(?:.*?{_AFTER_A_PREFIX}{either(*plain)}|{on_a_socket})"
+    return re.search(pattern, output, re.IGNORECASE | re.MULTILINE) is not None

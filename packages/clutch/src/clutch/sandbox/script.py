@@ -5,17 +5,13 @@ import os
 import shlex
 import sys
 from contextlib import suppress
-from functools import cache
 from hashlib import blake2s
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 from clutch.sandbox.policy import Policy
-from pi_extkit import Standby
 
 LAUNCHER = Path(__file__).with_name("launcher")
-STANDBY_CHARS = 30_000
-"""A longer command may be more than the kernel takes, and pi has the better words for that."""
 
 # The user's `shellCommandPrefix` has run in the outer shell, which is about to be replaced.
 # Exported variables, the folder and limits survive that. bash writes out the rest of its state.
@@ -34,9 +30,9 @@ builtin set +o; builtin shopt -p; [[ $__clutch_options != *e* ]] || builtin echo
 """
 
 
-def _python(function: str) -> tuple[str, ...]:
+def _python() -> tuple[str, ...]:
     # As a module, unlike as a script, the launcher is not compiled again each time.
-    code = f"import sys; sys.path.append(sys.argv[1]); import launcher.start as s; s.{function}()"
+    code = "import sys; sys.path.append(sys.argv[1]); import launcher.start as s; s.main()"
     # Paths are UTF-8 as they are in the worker, whatever the locale.
     return sys.executable, "-I", "-S", "-X", "utf8", "-c", code, str(LAUNCHER.parent)
 
@@ -65,26 +61,9 @@ def for_any_shell(script: str, folder: Path, elsewhere: str) -> str:
     return f"(\n{here}\n{script})"
 
 
-@cache
-def _only_passes_on(shell: str) -> bool:
-    """Whether it does nothing before a script. zsh reads a file, and a wrapper may do anything."""
-    with suppress(OSError), open(shell, "rb") as file:
-        known = os.path.basename(os.path.realpath(shell)) in ("bash", "dash")
-        return known and file.read(2) != b"#!" and "BASH_ENV" not in os.environ
-    return False
-
-
-def standby(command: str, policy: Policy, folder: Path, shell: str, prefix: str) -> Standby | None:
-    """Return what can run in the place of `wrap`'s script, if the outer shell has no work."""
-    if prefix.strip() or len(command) > STANDBY_CHARS or not _only_passes_on(shell):
-        return None
-    arguments = str(_store(policy, folder)), shell, command
-    return Standby(shell=shell, program=_python("stand_by"), arguments=arguments)
-
-
 def wrap(command: str, policy: Policy, folder: Path, *, prefix: str = "", cwd: str = ".") -> str:
     """Return a script for the shell that runs `command` confined. It must not write in `folder`."""
-    launcher = shlex.join([*_python("from_shell"), str(_store(policy, folder))])
+    launcher = shlex.join([*_python(), str(_store(policy, folder))])
     start = f'exec {launcher} "${{BASH:-$0}}" "${{LC_CTYPE-}}"'
     # A quoted here-document leaves the command as it is, and no longer than it was.
     end = f"CLUTCH_{os.urandom(16).hex()}"

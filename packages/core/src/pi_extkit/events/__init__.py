@@ -27,7 +27,7 @@ from pi_extkit.events.shell import (
     ShellFailed,
     ShellFinished,
 )
-from pi_extkit.events.tools import Block, Intercept, Rewrite, Standby, ToolCall, ToolRun
+from pi_extkit.events.tools import Block, Intercept, Remark, Rewrite, ToolCall, ToolRan, ToolRun
 
 if TYPE_CHECKING:
     from pi_extkit.events import session, turns
@@ -50,15 +50,16 @@ __all__ = [
     "LabelledMessage",
     "OnTerminal",
     "Receipt",
+    "Remark",
     "Rewrite",
     "SessionEnd",
     "SessionStart",
     "ShellCommand",
     "ShellFailed",
     "ShellFinished",
-    "Standby",
     "Taken",
     "ToolCall",
+    "ToolRan",
     "ToolRun",
     "UserCommand",
     "UserInput",

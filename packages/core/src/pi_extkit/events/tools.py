@@ -11,6 +11,7 @@ class ToolCall(Value):
     """A tool is about to run. `Host.tool_input` fetches its arguments."""
 
     id: str
+    """As the provider gave it. It may be empty, or the same as that of another call."""
     name: str
     builtin: bool = False
     read_only_hint: bool = False
@@ -39,29 +40,34 @@ class Block(Answer):
         BaseModel.__init__(self, reason=reason)
 
 
-class Standby(Value):
-    """A `program` that does what `shell -c` would do with a rewritten `command`, but sooner.
-
-    The host starts it ahead of later calls, and may use it in the shell's place. It then reads from
-    descriptor 3, each ended by NUL: the folder, the number of variables, those as `NAME=value`, and
-    the `arguments`. If that input ends early, it must do nothing.
-    """
-
-    shell: str
-    program: tuple[str, ...]
-    arguments: tuple[str, ...]
-
-
 class Rewrite(Answer):
     """Answer to `ToolCall` or `ToolRun`: change these arguments for the tool's eyes only.
 
-    A guard checks the changed call. If the tool then fails, its result ends with `failure_note`.
+    A guard checks the changed call. Once the tool has run, the extension gets a `ToolRan`.
     """
 
     op: Literal["rewrite"] = "rewrite"
     arguments: dict[str, object]
-    failure_note: str = ""
-    note_pattern: str = ""
-    """A JavaScript regular expression, with the flags `im`. If given, the note is added when it
-    matches the result, whether or not the tool failed."""
-    standby: Standby | None = None
+    memo: str = ""
+    """Comes back in `ToolRan`, so that the extension need not keep track of the call."""
+
+
+class ToolRan(ToolCall):
+    """A call that this extension rewrote has run, and no other extension has seen its result.
+
+    `Host.tool_input` fetches the arguments as they were before the rewrite, and `Host.tool_output`
+    fetches the result.
+    """
+
+    is_error: bool = False
+    memo: str = ""
+
+
+class Remark(Answer):
+    """Answer to `ToolRan`: end the result with this text, also for a script that made the call."""
+
+    op: Literal["remark"] = "remark"
+    text: str
+
+    def __init__(self, text: str) -> None:
+        BaseModel.__init__(self, text=text)

@@ -53,28 +53,13 @@ def launch(file: str, shell: str, command: bytes, variables: dict[bytes, bytes])
     posix.execve(program, words, variables)
 
 
-def receive() -> bytes:
-    with open(3, "rb", buffering=0) as source:
-        return source.read()
-
-
-def from_shell() -> None:
+def main() -> None:
     """Follow a shell, which names the policy, itself and its LC_CTYPE, and sends the command."""
     _, file, shell, ctype = sys.argv[1:]
     variables = dict(posix.environ)
     variables.pop(b"LC_CTYPE", None)  # Python's start-up may have set it.
     if ctype:
         variables[b"LC_CTYPE"] = ctype.encode(errors="surrogateescape")
-    launch(file, shell, receive().removesuffix(b"\n"), variables)
-
-
-def stand_by() -> None:
-    """Wait for a command, as a `pi_extkit.Standby`."""
-    if sys.platform == "linux":
-        from . import checks, linux, supervise  # noqa: F401  Nobody waits for these now.
-
-    folder, count, *words, _ = receive().split(b"\0")
-    file, shell, command = words[int(count) :]
-    posix.chdir(folder)
-    variables = dict(word.partition(b"=")[::2] for word in words[: int(count)])
-    launch(file.decode(), shell.decode(), command, variables)
+    with open(3, "rb", buffering=0) as source:
+        command = source.read().removesuffix(b"\n")
+    launch(file, shell, command, variables)

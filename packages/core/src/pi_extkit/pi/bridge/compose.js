@@ -1,6 +1,5 @@
 // Builds the bridge for one session, and hands each capability what it needs.
 /** @import { ExtensionAPI, ExtensionCommandContext, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent" */
-/** @import { Standbys } from "./capabilities/standby.js" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
 /** @import { Registration } from "./rpc/process.js" */
 /** @import { Declaration, Row } from "./rpc/protocol.js" */
@@ -24,7 +23,6 @@ import { agent } from "./pi/modules.js";
 import { Screen } from "./pi/screen.js";
 import { findSession, Session } from "./pi/session.js";
 import { Tools } from "./pi/tools.js";
-import { rare } from "./rare.js";
 import { route } from "./routes.js";
 import { Roster } from "./rpc/roster.js";
 import { watchDeclared } from "./watching.js";
@@ -78,16 +76,7 @@ export function compose(pi, ctx, reason) {
   });
   const painter = new Painter({ editor, screen, safely });
   const dialogs = new Dialogs({ ui, editor, screen, safely, returnText, changed: safely(refresh) });
-  /** @type {Standbys | undefined} */
-  let standbys;
-  const guards = new Guards({
-    ...{ pi, manager, roster, tools, armed: refresh },
-    offer: safely((...args) => {
-      if (!session || ending) return;
-      standbys ??= new (rare("standby").Standbys)({ pi, session, safely });
-      return standbys.offer(...args);
-    }),
-  });
+  const guards = new Guards({ pi, manager, roster, tools, armed: refresh });
   const inheritance = new Inheritance({
     ...{ manager, roster },
     blocksWhileDown: (peer) => !!guards.allowed(peer),
@@ -214,7 +203,6 @@ export function compose(pi, ctx, reason) {
     conversation?.jobs.end(reason === "quit");
     for (const part of [conversation?.delivery, conversation?.activity, drafts, guards, lifecycle])
       part?.end();
-    standbys?.end();
     await roster.end(reason !== "reload" && reason !== "quit");
     // pi has already cleared the screen for a reload, and a last task may have drawn since.
     if (reason === "reload") for (const { name } of roster.peers) routes?.clearDisplay(name);

@@ -13,7 +13,6 @@ import { createRequire } from "node:module";
  * @property {typeof import("./capabilities/news.js")} news
  * @property {typeof import("./capabilities/programs.js")} programs
  * @property {typeof import("./capabilities/prompts.js")} prompts
- * @property {typeof import("./capabilities/standby.js")} standby
  */
 
 const load = createRequire(import.meta.url);

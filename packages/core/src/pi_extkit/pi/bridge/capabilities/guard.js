@@ -2,11 +2,11 @@
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Around, Call as ToolRequest, Tools } from "../pi/tools.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Call, EventAnswer, Standby, ToolCall } from "../rpc/protocol.js" */
+/** @import { Call, EventAnswer, ToolCall } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 import { allowedWithout, asksFor, keyOfGuard } from "../logic/arming.js";
 import { CALL_TICKS } from "../logic/calls.js";
-import { withNotes } from "../logic/results.js";
+import { textOf } from "../logic/text.js";
 import { storedEntries } from "../pi/branch.js";
 import { describeCall } from "../pi/tools.js";
 import { event } from "../rpc/peer.js";
@@ -18,7 +18,6 @@ import { event } from "../rpc/peer.js";
  * @property {Pick<Roster, "peers" | "wake">} roster
  * @property {Tools | undefined} tools
  * @property {() => void} armed
- * @property {(peer: Peer, command: unknown, standby: Standby) => (() => void) | undefined} offer
  *
  * @typedef {object} Step One extension's answer to a call.
  * @property {Peer} peer
@@ -30,6 +29,15 @@ import { event } from "../rpc/peer.js";
 const isGuard = ({ declaration }) => declaration.guards.length > 0;
 /** @param {Peer} a @param {Peer} b */
 const guardsLast = (a, b) => Number(isGuard(a)) - Number(isGuard(b));
+
+/** A script that has made the call reads only the structured form. @param {any} result @param {string} text */
+function withRemark(result, text) {
+  const { content, structuredContent: structured } = result;
+  const forScripts = typeof structured?.output === "string" && {
+    structuredContent: { ...structured, output: `${structured.output}\n${text}` },
+  };
+  return { ...result, ...forScripts, content: [...content, { type: "text", text }] };
+}
 
 export class Guards {
   /** @type {Record<string, unknown> | undefined} */
@@ -88,9 +96,8 @@ export class Guards {
    * @param {Parameters<Around>[0]} run @param {Parameters<Around>[1]} execution
    */
   async #run(steps, call, run, { input, signal }) {
+    /** @type {{peer: Peer, input: Record<string, unknown>, memo: string}[]} */
     const rewrites = [];
-    /** @type {Parameters<Needs["offer"]> | undefined} */
-    let offered;
     /** @param {Peer} peer @param {"tool_call" | "tool_run"} name */
     const ask = async (peer, name) => {
       const verdict = await peer.ask(event(name, call), { input, signal, patience: CALL_TICKS });
@@ -105,16 +112,25 @@ export class Guards {
       if (signal?.aborted) throw new Error("Operation aborted");
       if (answer?.op === "block") throw new Error(answer.reason);
       if (answer?.op !== "rewrite") continue;
-      rewrites.push(answer);
+      rewrites.push({ peer, input, memo: answer.memo });
       input = { ...input, ...answer.arguments };
-      if (answer.standby) offered = [peer, input.command, answer.standby];
     }
-    const withdraw = offered && this.#needs.offer(...offered);
-    return withNotes(
-      () => run({ input }),
-      rewrites,
-      () => !!signal?.aborted,
-    ).finally(withdraw);
+    const outcome = await run({ input }).catch((error) =>
+      error instanceof Error ? error : new Error(String(error)),
+    );
+    const thrown = outcome instanceof Error;
+    const output = thrown ? outcome.message : textOf(outcome?.content);
+    const remarks = [];
+    for (const { peer, input, memo } of rewrites) {
+      if (signal?.aborted || !peer.wants("tool_ran")) continue;
+      const ran = event("tool_ran", { ...call, is_error: thrown || !!outcome?.isError, memo });
+      const { answer } =
+        (await peer.ask(ran, { input, output, signal, patience: CALL_TICKS })) ?? {};
+      if (answer?.op === "remark") remarks.push(answer.text);
+    }
+    const text = remarks.join("\n");
+    if (thrown) throw text ? new Error(`${output}\n${text}`, { cause: outcome }) : outcome;
+    return text ? withRemark(outcome, text) : outcome;
   }
 
   /** Why the call must not run. @param {ToolRequest} request @param {Tools | undefined} tools */

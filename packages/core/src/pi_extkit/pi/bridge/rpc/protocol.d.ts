@@ -3,7 +3,7 @@ export type Protocol = 3;
 export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | Interrupt | ChangeJob | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
 export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SetBookmark | SetModel | SystemPrompt | SetTheme | Tools | Transcript | GetUsage | WaitingLabels;
 export type Dialog = AskModel | Edit | Execute | Select;
-export type EventAnswer = Amend | Block | Completions | Instructions | Intercept | OnTerminal | Reword | Rewrite | Summary | Taken | Veto;
+export type EventAnswer = Amend | Block | Completions | Instructions | Intercept | OnTerminal | Remark | Reword | Rewrite | Summary | Taken | Veto;
 export type ToBridge = Status | Effects | Question | Result;
 export type Call = Start | End | Branch | Event | Key | Command | RunTool;
 export type ToWorker = Request | Cancel | Answer;
@@ -30,6 +30,7 @@ export interface Events {
   shell_finished: ShellFinished;
   tool_call: ToolCall;
   tool_finished: ToolFinished;
+  tool_ran: ToolRan;
   tool_run: ToolRun;
   turn_end: TurnEnd;
   turn_start: TurnStart;
@@ -415,21 +416,18 @@ export interface OnTerminal {
   op: "on_terminal";
   refusal: string;
 }
+export interface Remark {
+  op: "remark";
+  text: string;
+}
 export interface Reword {
   op: "reword";
   text: string;
 }
-export interface Standby {
-  shell: string;
-  program: Array<string>;
-  arguments: Array<string>;
-}
 export interface Rewrite {
   op: "rewrite";
   arguments: Record<string, unknown>;
-  failure_note: string;
-  note_pattern: string;
-  standby: Standby | null;
+  memo: string;
 }
 export interface Summary {
   op: "summary";
@@ -671,6 +669,14 @@ export interface ToolFinished {
   builtin?: boolean;
   read_only_hint?: boolean;
   is_error?: boolean;
+}
+export interface ToolRan {
+  id: string;
+  name: string;
+  builtin?: boolean;
+  read_only_hint?: boolean;
+  is_error?: boolean;
+  memo?: string;
 }
 export interface ToolRun {
   id: string;
