@@ -28,6 +28,8 @@ class Reply:
     prompt_tokens: int = 10
     reasoning: str = ""
     """Streamed ahead of the text, and signed where the API has signatures."""
+    call_id: str | None = None
+    """The one id that all of its calls get, as with some providers. An empty one is left out."""
     released: threading.Event = field(default_factory=threading.Event)
 
     def release(self) -> None:

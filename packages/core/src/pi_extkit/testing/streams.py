@@ -14,6 +14,11 @@ def signature(number: int) -> str:
     return f"signature-{number}"
 
 
+def _call_id(field: str, reply: Reply, number: int, position: int) -> Json:
+    chosen = f"call_{number}_{position}" if reply.call_id is None else reply.call_id
+    return {field: chosen} if chosen else {}
+
+
 def _event(kind: str, **fields: object) -> bytes:
     return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
 
@@ -32,7 +37,7 @@ def chat_completions(reply: Reply, number: int) -> Iterator[bytes]:
     for index, call in enumerate(reply.calls):
         arguments = json.dumps(call.arguments)
         head = {"name": call.name, "arguments": arguments[:-2]}
-        start = {"index": index, "id": f"call_{number}_{index}", "type": "function"}
+        start = {"index": index, **_call_id("id", reply, number, index), "type": "function"}
         yield chunk({"tool_calls": [{**start, "function": head}]})
         reply.pause("arguments")
         yield chunk({"tool_calls": [{"index": index, "function": {"arguments": arguments[-2:]}}]})
@@ -68,7 +73,8 @@ def anthropic_messages(reply: Reply, number: int) -> Iterator[bytes]:
         yield _event("content_block_stop", index=index)
     for position, call in enumerate(reply.calls):
         arguments = json.dumps(call.arguments)
-        yield start(type="tool_use", id=f"call_{number}_{position}", name=call.name, input={})
+        ids = _call_id("id", reply, number, position)
+        yield start(type="tool_use", **ids, name=call.name, input={})
         yield delta("input_json", partial_json=arguments[:-2])
         reply.pause("arguments")
         yield delta("input_json", partial_json=arguments[-2:])
@@ -109,7 +115,7 @@ def openai_responses(reply: Reply, number: int) -> Iterator[bytes]:
         yield done(status="completed", content=[{"type": "output_text", "text": reply.text}])
     for position, call in enumerate(reply.calls):
         arguments = json.dumps(call.arguments)
-        ids = {"id": f"fc_{number}_{position}", "call_id": f"call_{number}_{position}"}
+        ids = {"id": f"fc_{number}_{position}", **_call_id("call_id", reply, number, position)}
         yield start(type="function_call", **ids, name=call.name, arguments="")
         yield delta("function_call_arguments", arguments[:-2])
         reply.pause("arguments")

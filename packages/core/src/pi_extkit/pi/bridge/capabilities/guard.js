@@ -168,7 +168,7 @@ export class Guards {
     }
     if (
       steps.some(({ answer }) => answer) &&
-      !tools?.intercept(id, (...args) => this.#run(steps, call, ...args))
+      !tools?.intercept(input, (...args) => this.#run(steps, call, ...args))
     )
       return "This pi cannot run the call as an extension requires. Upgrade pi-extkit.";
   }

@@ -3,6 +3,7 @@
 /** @import { Screen } from "../pi/screen.js" */
 /** @import { Session } from "../pi/session.js" */
 /** @import { Listener } from "../rpc/worker.js" */
+import { isDeepStrictEqual } from "node:util";
 import { softenReply, softenResult } from "../logic/softening.js";
 import { phaseSignature } from "../pi/session.js";
 
@@ -17,8 +18,8 @@ import { phaseSignature } from "../pi/session.js";
 export class Interruption {
   /** Set from the request until the agent is idle. @type {string | undefined} */
   #marker;
-  /** What each running tool has streamed. @type {Map<string, unknown>} */
-  #progress = new Map();
+  /** The calls of this turn, and what each has streamed. @type {{id: string, input: unknown, progress?: unknown}[]} */
+  #calls = [];
   /** For each text of the current reply. @type {(string | undefined)[]} */
   #signatures = [];
   #replySoftened = false;
@@ -52,8 +53,9 @@ export class Interruption {
       }
       const kept = message.role === "assistant" && softenReply(message, this.#signatures);
       if (!kept) return;
-      for (const block of message.content)
-        if (block.type === "toolCall") screen.removeCard(block.id);
+      // pi draws one card for all calls that share an id.
+      const ids = message.content.flatMap((block) => (block.type === "toolCall" ? [block.id] : []));
+      for (const id of new Set(ids)) screen.removeCard(id);
       this.#replySoftened = true;
       return { message: kept };
     });
@@ -84,20 +86,29 @@ export class Interruption {
   /** @param {AgentSessionEvent} event */
   #observe(event) {
     const { safely, screen } = this.#needs;
-    if (event.type === "turn_start") this.#signatures = [];
-    else if (event.type === "tool_execution_update")
-      this.#progress.set(event.toolCallId, event.partialResult?.content);
-    else if (event.type === "tool_execution_end") {
+    if (event.type === "turn_start") [this.#signatures, this.#calls] = [[], []];
+    else if (event.type === "tool_execution_start")
+      this.#calls.push({ id: event.toolCallId, input: event.args });
+    else if (event.type === "tool_execution_update") {
+      const call = this.#find(event.toolCallId, event.args);
+      if (call) call.progress = event.partialResult?.content;
+    } else if (event.type === "tool_execution_end") {
       const { toolCallId: id, isError, result } = event;
       const content = isError && this.#soften(id, { ...result, isError });
-      this.#progress.delete(id);
       // After pi's own listener, and before the next frame.
       if (content) queueMicrotask(safely(() => screen.showResult(id, content)));
     }
   }
 
-  /** @param {string} id @param {{content?: any[], isError: boolean}} result */
+  /** Calls may share an id, and then their arguments tell them apart. @param {string} id @param {unknown} input */
+  #find(id, input) {
+    const alike = this.#calls.filter((call) => call.id === id);
+    return alike.length > 1 ? alike.find((call) => isDeepStrictEqual(call.input, input)) : alike[0];
+  }
+
+  /** @param {string} id @param {{content?: any[], isError: boolean, input?: unknown}} result */
   #soften(id, result) {
-    if (this.#cutting) return softenResult(result, this.#progress.get(id), this.#marker ?? "");
+    if (!this.#cutting) return;
+    return softenResult(result, this.#find(id, result.input)?.progress, this.#marker ?? "");
   }
 }

@@ -15,13 +15,23 @@ export function describeCall(tools, id, name) {
   return { id, name, builtin, read_only_hint: tool?.annotations?.readOnlyHint === true };
 }
 
+/**
+ * A call that has been checked, and what has to go around it when it runs, outermost first.
+ * `binding` says that it must not run without that.
+ * @typedef {{id: string, name: string, tools: any[], arounds: Around[], binding: boolean}} Checked
+ */
+
 export class Tools {
   /** What goes closest around a call that the model itself has made. @type {(call: Call) => Around | undefined} */
   innermost = () => undefined;
-  /** The objects that may be about to run each call that is being checked. @type {Map<string, any[]>} */
-  #candidates = new Map();
-  /** Outermost first. @type {Map<string, Around[]>} */
-  #arounds = new Map();
+  /**
+   * Providers may repeat or omit ids, so a call is known by its arguments object, which pi passes
+   * on from the check to the tool.
+   * @type {WeakMap<object, Checked>}
+   */
+  #byInput = new WeakMap();
+  /** The calls of this turn that have yet to run. @type {Set<Checked>} */
+  #waiting = new Set();
   /** @type {WeakSet<object>} */
   #wrapped = new WeakSet();
   #closed = false;
@@ -35,28 +45,28 @@ export class Tools {
   constructor(session, refusal) {
     this.#session = session;
     this.checkable = canWrap(session, "_beforeToolCall");
-    this.#undo = wrap(session, "_beforeToolCall", async (handlers, request, ...rest) => {
+    const unwrap = wrap(session, "_beforeToolCall", async (handlers, request, ...rest) => {
       const { id, name } = request.toolCall;
       // pi rebuilds its tools at any time, and a run keeps those that it was given.
-      const tools = [...(request.context?.tools ?? []), Object(session)._toolRegistry?.get(name)];
-      this.#candidates.set(
-        id,
-        tools.filter((tool) => tool?.name === name),
-      );
-      try {
-        const call = { id, name, input: request.args, signal: session.agent.signal };
-        const reason = await refusal?.(call);
-        const verdict =
-          reason === undefined ? await handlers(request, ...rest) : { block: true, reason };
-        const [parent] = rest;
-        const around = !verdict?.block && !parent && this.innermost(call);
-        if (around) this.intercept(id, around);
-        if (verdict?.block) this.#arounds.delete(id);
-        return verdict;
-      } finally {
-        this.#candidates.delete(id);
-      }
+      const known = [...(request.context?.tools ?? []), Object(session)._toolRegistry?.get(name)];
+      const tools = known.filter((tool) => tool?.name === name);
+      const checked = { id, name, tools, arounds: [], binding: false };
+      const call = { id, name, input: request.args, signal: session.agent.signal };
+      this.#byInput.set(Object(call.input), checked);
+      const reason = await refusal?.(call);
+      const verdict =
+        reason === undefined ? await handlers(request, ...rest) : { block: true, reason };
+      if (verdict?.block) return verdict;
+      const [parent] = rest;
+      const around = !parent && this.innermost(call);
+      if (around) this.intercept(call.input, around, false);
+      this.#waiting.add(checked);
+      return verdict;
     });
+    const unsubscribe = session.agent.subscribe(({ type }) => {
+      if (type === "turn_end") this.#waiting.clear();
+    });
+    this.#undo = [unwrap, unsubscribe];
   }
 
   getAllTools() {
@@ -66,27 +76,47 @@ export class Tools {
   /**
    * Have a call that is being checked run through `around`, after every handler has seen it.
    * Without pi's private hook and registry this returns false, and the call has to be blocked.
-   * @param {string} id @param {Around} around
+   * @param {object} input The call's arguments. @param {Around} around
    */
-  intercept(id, around) {
-    const tools = this.#candidates.get(id) ?? [];
-    const known = Object(this.#session)._toolRegistry instanceof Map;
-    if (!known || !tools.length || !tools.every((tool) => canWrap(tool, "execute"))) return false;
-    for (const tool of tools.filter((one) => !this.#wrapped.has(one))) {
-      this.#wrapped.add(tool);
-      wrap(tool, "execute", (execute, called, input, signal, update, ...rest) => {
-        const pending = this.#arounds.get(called) ?? [];
-        this.#arounds.delete(called);
-        if (pending.length && this.#closed) throw new Error("The session has ended.");
-        /** @param {number} index @param {Execution} now @returns {Promise<unknown>} */
-        const from = (index, now) =>
-          pending[index]?.((changes) => from(index + 1, { ...now, ...changes }), now) ??
-          execute(called, now.input, now.signal, now.update, ...rest);
-        return from(0, { input, signal, update });
-      });
-    }
-    this.#arounds.set(id, [...(this.#arounds.get(id) ?? []), around]);
+  intercept(input, around, binding = true) {
+    const checked = this.#byInput.get(input);
+    if (!checked?.tools.length || !(Object(this.#session)._toolRegistry instanceof Map))
+      return false;
+    if (!checked.tools.every((tool) => canWrap(tool, "execute"))) return false;
+    for (const tool of checked.tools) this.#wrap(tool);
+    checked.arounds.push(around);
+    checked.binding ||= binding;
     return true;
+  }
+
+  /** @param {any} tool */
+  #wrap(tool) {
+    if (this.#wrapped.has(tool)) return;
+    this.#wrapped.add(tool);
+    wrap(tool, "execute", (execute, id, input, signal, update, ...rest) => {
+      const arounds = this.#take(tool.name, id, input)?.arounds ?? [];
+      if (arounds.length && this.#closed) throw new Error("The session has ended.");
+      /** @param {number} index @param {Execution} now @returns {Promise<unknown>} */
+      const from = (index, now) =>
+        arounds[index]?.((changes) => from(index + 1, { ...now, ...changes }), now) ??
+        execute(id, now.input, now.signal, now.update, ...rest);
+      return from(0, { input, signal, update });
+    });
+  }
+
+  /**
+   * Find the check of the call that is about to run. Another extension may have copied its
+   * arguments on the way, and then only an id that no other call has can identify it.
+   * @param {string} name @param {string} id @param {object} input
+   */
+  #take(name, id, input) {
+    const waiting = [...this.#waiting].filter((one) => one.name === name);
+    const alike = waiting.filter((one) => one.id === id);
+    const checked = this.#byInput.get(input) ?? (alike.length === 1 ? alike[0] : undefined);
+    if (!checked && waiting.some(({ binding }) => binding))
+      throw new Error("This call cannot be told from the others of its reply. Make it alone.");
+    if (checked) this.#waiting.delete(checked);
+    return checked;
   }
 
   /**
@@ -107,6 +137,6 @@ export class Tools {
   /** The wrappers stay on the tools, which pi drops with the session. */
   close() {
     this.#closed = true;
-    this.#undo();
+    for (const undo of this.#undo) undo();
   }
 }
