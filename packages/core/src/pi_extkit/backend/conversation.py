@@ -81,5 +81,6 @@ class Replies(Query):
     answer: ClassVar[object] = list[PastReply]
     op: Literal["replies"] = "replies"
     kinds: tuple[str, ...]
+    prompts: bool
     skip: int
     count: int

@@ -1,7 +1,7 @@
 """The calls that speak to the model, and read what it has said."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from pi_extkit.events import Image, Kind, ToolCall, Value
 
@@ -31,7 +31,7 @@ class Pin(Value):
 
 
 class PastReply(Value):
-    """One message of the model's, on the active branch."""
+    """One message of the model's on the active branch or, if asked for, one that it answers."""
 
     id: str
     text: str
@@ -41,6 +41,10 @@ class PastReply(Value):
     """How many entries of each kind precede it. See `Entries.at` and `Entries.since`."""
     shown: float = 0
     """The `time.time()` at which the last of its text appeared."""
+    cut: bool = False
+    """An interruption, a failure or the limit on its length ended it."""
+    by: Literal["model", "user", "extension"] = "model"
+    """An extension's own message, such as a nudge, comes without its text."""
 
 
 class ConversationCalls(Protocol):
@@ -105,8 +109,12 @@ class ConversationCalls(Protocol):
     def tool_output(self, call: ToolCall) -> str:
         """Fetch the text of a result that is being decided. See `ToolFinished`."""
 
-    def replies(self, kinds: Sequence[str] = ()) -> Iterator[PastReply]:
-        """Fetch the model's messages, newest first and as they are needed."""
+    def replies(self, kinds: Sequence[str] = (), *, prompts: bool = False) -> Iterator[PastReply]:
+        """Fetch the model's messages, newest first and as they are needed.
+
+        With `prompts`, the messages of the user and of extensions come too, each in its place, and
+        so does a reply that failed, without its text. Hidden text and shell lines never do.
+        """
 
     def enter(self, text: str) -> None:
         """Enter a message or an extension's command, as if the user had typed it."""

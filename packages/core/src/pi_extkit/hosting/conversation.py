@@ -71,10 +71,11 @@ class HostedConversation(Hosting):
             raise LookupError(f"the result of the call {call.id} is not being decided")
         return text
 
-    def replies(self, kinds: Sequence[str] = ()) -> Iterator[PastReply]:
+    def replies(self, kinds: Sequence[str] = (), *, prompts: bool = False) -> Iterator[PastReply]:
         skip, count = 0, 2  # Doubling keeps both a short look and a long one cheap.
         while True:
-            page = self._query(ops.Replies(kinds=tuple(kinds), skip=skip, count=count))
+            query = ops.Replies(kinds=tuple(kinds), prompts=prompts, skip=skip, count=count)
+            page = self._query(query)
             yield from map(PastReply.model_validate, page)
             if len(page) < count:
                 return

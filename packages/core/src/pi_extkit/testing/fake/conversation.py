@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pi_extkit import events
 from pi_extkit.backend import conversation as ops
@@ -41,7 +42,7 @@ class FakeConversation(FakeBase):
         self.interrupted = False
         self.templates: dict[str, str] = {}
         """The text of each template, by `/name`."""
-        self._replies: list[tuple[str, bool, dict[str, int], float]] = []
+        self._past: list[PastReply] = []
         self._said: list[str] = []
         self._arguments: Mapping[str, object] | None = None
         self._output: str | None = None
@@ -95,10 +96,11 @@ class FakeConversation(FakeBase):
         """End the run with this `Idle` outcome, after `reply`."""
         self.confirm("missed")
         if reply:
-            before = {kind: len(data) for kind, data in self.entries.items()}
             complete = outcome == "completed" and not self.interrupted
-            self._replies.insert(0, (reply, complete, before, time.time()))
+            self._record("model", reply, complete=complete)
             self._said.append(f"[Assistant]: {reply}")
+        elif self.busy and outcome in ("error", "aborted"):
+            self._record("model")
         outcome = "interrupted" if self.interrupted else outcome
         idle = {"outcome": outcome, "error": error, "worked": self.busy}
         self.busy = self.interrupted = False
@@ -114,17 +116,35 @@ class FakeConversation(FakeBase):
         self.emit(events.UserMessage(labels=sent.labels))
         self.conversation.append(sent)
         self._said.append(f"[User]: {sent.text}")
+        self._record("user", sent.text)
+
+    def _record(
+        self, by: Literal["model", "user", "extension"], text: str = "", *, complete: bool = False
+    ) -> None:
+        message = PastReply(
+            id=str(len(self._past) + 1),
+            text=text,
+            complete=complete,
+            before={kind: len(data) for kind, data in self.entries.items()},
+            shown=time.time(),
+            cut=by == "model" and not complete,
+            by=by,
+        )
+        self._past.append(message)
 
     def _do_send(self, effect: ops.Send) -> None:
         self.busy = True
         self.in_flight.append(Sent(**{k: v for k, v in effect if k != "op"}))
 
     def _do_nudge(self, effect: ops.Nudge) -> None:
-        self.nudges += [] if self.busy else [effect.text]
+        if not self.busy:
+            self.nudges.append(effect.text)
+            self._record("extension")
         self.busy = True
 
     def _do_tell(self, effect: display.Tell) -> None:
         self.told.append(effect)
+        self._record("extension")
         self.busy |= effect.turn
 
     def _do_interrupt(self, _: ops.Interrupt) -> None:
@@ -158,16 +178,11 @@ class FakeConversation(FakeBase):
         return self._output
 
     def _do_replies(self, query: ops.Replies) -> list[PastReply]:
+        past = reversed(self._past)
+        wanted = [one for one in past if query.prompts or (one.by == "model" and one.text)]
         return [
-            PastReply(
-                id=str(len(self._replies) - number),
-                text=text,
-                complete=complete,
-                before={kind: before.get(kind, 0) for kind in query.kinds},
-                shown=shown,
-            )
-            for number, (text, complete, before, shown) in enumerate(self._replies)
-            if query.skip <= number < query.skip + query.count
+            one.model_copy(update={"before": {k: one.before.get(k, 0) for k in query.kinds}})
+            for one in wanted[query.skip : query.skip + query.count]
         ]
 
     def _do_transcript(self, _: session.Transcript) -> str:

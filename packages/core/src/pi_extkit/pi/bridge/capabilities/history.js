@@ -5,6 +5,12 @@
 import { textOf } from "../logic/text.js";
 import { newestFirst, storedEntries } from "../pi/branch.js";
 
+/** By pi's role. @type {Map<string, "model" | "user">} */
+const AUTHORS = new Map([
+  ["assistant", "model"],
+  ["user", "user"],
+]);
+
 export class History {
   /** When the newest reply began, and when its text last grew. */
   #streamed = { began: 0, shown: 0 };
@@ -20,22 +26,25 @@ export class History {
   }
 
   /** @param {Replies} query */
-  replies({ kinds, skip, count }) {
+  replies({ kinds, prompts, skip, count }) {
     const stored = Object.entries(storedEntries(this.#manager, kinds));
     const before = Object.fromEntries(stored.map(([kind, { length }]) => [kind, length]));
     /** @type {PastReply[]} */
     const found = [];
     for (const entry of newestFirst(this.#manager)) {
       if (entry.type === "custom" && kinds.includes(entry.customType)) before[entry.customType]--;
-      if (entry.type !== "message" || entry.message.role !== "assistant") continue;
-      const { stopReason, content, extkit, timestamp } = Object(entry.message);
-      // The model never sees a reply that failed again, so it is no part of the conversation.
-      if (stopReason === "error" || stopReason === "aborted" || skip-- > 0) continue;
-      const complete = stopReason === "stop" && !extkit?.cut;
+      const { role, stopReason, content, extkit, timestamp } = Object(Object(entry).message);
+      const by = entry.type === "custom_message" ? "extension" : AUTHORS.get(role);
+      // The model never sees a reply that failed again, so its text is no part of the conversation.
+      const failed = stopReason === "error" || stopReason === "aborted";
+      if (!by || (!prompts && (by !== "model" || failed)) || skip-- > 0) continue;
+      const text = failed ? "" : textOf(content);
+      const cut = failed || stopReason === "length" || !!extkit?.cut;
+      const complete = stopReason === "stop" && !cut;
       const { began, shown } = this.#streamed;
       const ms = began === timestamp ? shown : Date.parse(entry.timestamp);
-      const reply = { id: entry.id, text: textOf(content), complete, before: { ...before } };
-      if (found.push({ ...reply, shown: ms / 1000 || 0 }) === count) break;
+      const reply = { id: entry.id, text, complete, cut, before: { ...before } };
+      if (found.push({ ...reply, by, shown: ms / 1000 || 0 }) === count) break;
     }
     return found;
   }

@@ -328,6 +328,7 @@ export interface ToolOutput {
 export interface Replies {
   op: "replies";
   kinds: Array<string>;
+  prompts: boolean;
   skip: number;
   count: number;
 }
@@ -739,6 +740,8 @@ export interface PastReply {
   complete: boolean;
   before: Record<string, number>;
   shown: number;
+  cut: boolean;
+  by: "model" | "user" | "extension";
 }
 export interface Usage {
   input_tokens: number;
