@@ -7,7 +7,7 @@ import pytest
 
 from clutch.plan.files import LIMIT
 from clutch.plan.review import OPTIONS
-from clutch.plan.wording import CHANGED, IMPLEMENT
+from clutch.plan.wording import CHANGED, IMPLEMENT, LATER
 from clutch.wording import REMINDER
 from pi_extkit.testing import Keys, Reply
 
@@ -115,7 +115,7 @@ def test_only_a_choice_approves_and_only_once(plan, workspace, model):
     pi.press(Keys.ENTER)
     choose(pi, "Implement here")
     assert model.request(4).texts()[-1].startswith(IMPLEMENT)
-    assert model.request(4).count(FIRST) == 1
+    assert model.request(4).count(IMPLEMENT) == 1
     pi.see("reply 4")
     pi.see_idle()
     pi.press(Keys.ALT_E, Keys.ENTER)
@@ -141,7 +141,10 @@ def test_without_a_block_the_last_whole_reply_is_shown_and_approved(workspace, m
     pi.see("Keep planning")
     assert "Just do A." in pi.screen.partition("the model's last reply")[2]
     choose(pi, "Implement in a fresh session")
-    assert model.request(4).texts() == [f"{IMPLEMENT}\n\nJust do A."]
+    (text,) = model.request(4).texts()
+    assert text.startswith(f"{IMPLEMENT}\n\nJust do A.\n\n{LATER}")
+    assert text.index("or?") < text.index("Or perhaps") < text.index("stop")
+    assert "broken" not in text
 
 
 def test_a_saved_file_is_the_plan_and_the_model_hears_that_it_changed(plan, workspace, model):

@@ -1,24 +1,45 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { setOff } from "../../src/pi_extkit/pi/bridge/logic/blocks.js";
+import { setOff, split } from "../../src/pi_extkit/pi/bridge/logic/blocks.js";
 
 const titles = { plan: "Plan" };
+const TOP = "\n\n***\n**Plan**\n\n";
+const BOTTOM = "\n\n***\n\n";
+const table = new URL("../../../clutch/tests/fences.json", import.meta.url);
+const { plans, mentions, inside, outside, floods } = JSON.parse(readFileSync(table, "utf8"));
+const newest = (reply) => split(reply, "plan").findLast((_, index) => index % 2);
 
-test("tags on lines of their own become rules, also while the block is streaming", () => {
-  assert.equal(setOff("a\n<plan>\nb\n</plan> \r", titles), "a\n\n***\n**Plan**\n\nb\n\n***\n");
-  assert.equal(setOff("<plan>\nb", titles), "\n***\n**Plan**\n\nb");
+test("tags become rules, also while the block is streaming", () => {
+  assert.equal(setOff("a: <plan>b</plan> C", titles), `a: ${TOP}b${BOTTOM} C`);
+  assert.equal(setOff("<plan>\nb", titles), `${TOP}b`);
 });
 
-test("a tag in a sentence stays", () => {
-  assert.equal(setOff("use <plan> here", titles), "use <plan> here");
+test("no rule is drawn as code", () => {
+  for (const reply of ["```xml\n<plan>\nb\n</plan>\n```\nc", "```\n<plan>\nb\n```\nc"])
+    assert.equal(setOff(reply, titles), `${TOP}b${BOTTOM}\nc`);
+  assert.equal(setOff("<plan>\n~~~\nb\n</plan>", titles), `${TOP}~~~\nb\n~~~${BOTTOM}`);
 });
 
-test("a tag stays only in fenced code, by the same cases as where a block is read", () => {
-  const table = new URL("../../../clutch/tests/fences.json", import.meta.url);
-  const { inside, outside } = JSON.parse(readFileSync(table, "utf8"));
+test("the text between the rules is the one that is read as the block", () => {
+  for (const [form, [reply, plan]] of Object.entries(plans))
+    assert.equal(newest(reply), plan, form);
+});
+
+test("a mention of the tags stays as it is", () => {
+  for (const reply of mentions) assert.equal(setOff(reply, titles), reply);
+});
+
+test("a fence ends where it does when the block is read", () => {
   for (const text of [...inside, ...outside]) {
-    const reply = `${text}\n<plan>`;
-    assert.equal(setOff(reply, titles) === reply, inside.includes(text), text);
+    const reply = `${text}\ncode\n<plan>\na\n</plan>\n~~~~~\n\`\`\`\`\``;
+    assert.equal(newest(reply), inside.includes(text) ? undefined : "a", text);
+  }
+});
+
+test("a megabyte of stray marks does not hang the screen", () => {
+  for (const piece of floods) {
+    const reply = `<plan>\nfirst\n${piece.repeat(1e6 / piece.length)}x\`\n</plan>`;
+    assert.ok(setOff(reply, titles).startsWith(`${TOP}first`), piece);
   }
 });

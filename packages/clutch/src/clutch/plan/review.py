@@ -1,13 +1,14 @@
 """What the user does with a plan: review, edit, save, load and approve it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clutch.mode.switch import Mode
 from clutch.plan import files, wording
 from clutch.plan.files import PlanFileError
-from clutch.plan.rounds import Approved, Round, Rounds
+from clutch.plan.round import Round, Said
+from clutch.plan.rounds import Approved, Rounds
 from clutch.wording import DEFINITION
 from pi_extkit import Action, Api, Binding, Editor, EditorWrapper, Hint, Host, Pin, Receipt, Row
 
@@ -29,6 +30,7 @@ class Plans(EditorWrapper):
         self._working = self._reviewing = False
         self._kickoff = ""
         self._pinned: tuple[str | None, str | None] | None = None
+        api.on.compacting.when(lambda: self.exists or not mode.state.engaged)(self.on_compacting)
 
     @property
     def exists(self) -> bool:
@@ -50,10 +52,19 @@ class Plans(EditorWrapper):
 
     def on_branch(self, change: object, host: Host) -> None:
         self._rounds.forget()
+        self._pinned = None
         self.refresh(change, host)
 
     def on_agent_start(self, _: object, host: Host) -> None:
         self._working = True
+
+    def on_compacting(self, _: object, host: Host) -> None:
+        """Bring the later words in the plan's pin up to date, before they leave the context.
+
+        Doing so after each turn would have the model sent the whole pin again each time.
+        """
+        self._pinned = None
+        self._take(self._rounds.current(host), host)
 
     def replans(self) -> bool:
         return not self._mode.state.engaged and self._rounds.approvals.latest().plan is not None
@@ -67,6 +78,8 @@ class Plans(EditorWrapper):
         if receipt.outcome in ("missed", "refused"):
             host.notify(f"The go-ahead was not sent. {receipt.reason}", "warning")
             host.return_text(self._kickoff)
+        elif receipt.outcome == "withdrawn":
+            host.notify("The go-ahead was not sent. It is back in the editor.", "warning")
 
     # The user
 
@@ -102,23 +115,25 @@ class Plans(EditorWrapper):
         self._reviewing = True
         try:
             while plan := self._resolve(host):
-                picked = host.select(wording.review(plan, self._source()), OPTIONS, insist=False)
+                later = tuple(self.round.later)
+                title = wording.review(plan, len(later), self._source())
+                picked = host.select(title, OPTIONS, insist=False)
                 choice = KEEP if picked is None else OPTIONS[picked]
                 if choice == EDIT:
                     self._edit(plan, host)
                     continue
                 if choice == SAVE:
                     self._save("", host)
-                elif choice != KEEP and self._is_still(plan, host):
+                elif choice != KEEP and self._is_still(plan, later, host):
                     self._approve(plan, "", host, fresh=choice == FRESH)
                 return
         finally:
             self._reviewing = False
 
-    def _is_still(self, plan: str, host: Host) -> bool:
+    def _is_still(self, plan: str, later: tuple[Said, ...], host: Host) -> bool:
         """The agent or the file may have moved on while the review was open."""
         self._take(self._rounds.current(host), host)
-        if not host.busy and self._resolve(host) == plan:
+        if not host.busy and self._resolve(host) == plan and tuple(self.round.later) == later:
             return True
         host.notify("Things changed while the review was open, so nothing was sent.", "warning")
         return False
@@ -154,6 +169,7 @@ class Plans(EditorWrapper):
                 return None
             choice = host.select(both, ["Use the file", "Use the model's newer plan"])
             if choice is None:
+                host.notify(f"{both} You chose neither, so nothing was done.", "warning")
                 return None
             picked = choice
         plan = block if picked and block else edited
@@ -161,12 +177,14 @@ class Plans(EditorWrapper):
         return plan
 
     def _edit(self, plan: str, host: Host) -> None:
-        edited = (host.edit("Edit the plan", plan) or "").strip("\n")
-        if not edited.strip() or edited == plan:
+        later = tuple(self.round.later)
+        shown = wording.whole(plan, later)
+        edited = (host.edit("Edit the plan", shown) or "").strip("\n")
+        if not edited.strip() or edited == shown:
             return
         path = self.round.standing.path if self.round.standing else None
         # The edit is kept first, and its file is written only if nobody else has changed that.
-        self._keep(edited, None, host)
+        self._keep(edited, None, host, replaces=later)
         if path and files.read(Path(path)) == plan:
             files.write(Path(path), edited, replace=True)
             self._keep(edited, path, host)
@@ -175,39 +193,46 @@ class Plans(EditorWrapper):
         plan = self._rounds.approvals.latest().plan if not self.exists else None
         if not (plan := plan or self._resolve(host)):
             return
+        later = tuple(self.round.later)
         known = self.round.version.path if self.round.version else None
         path = Path(known) if known and not name else files.locate(name, host.session.cwd)
         replace = os.path.lexists(path)
         if replace and host.select(f"{path} exists.", ["Keep it", "Overwrite it"]) != 1:
             host.notify(f"The plan was not saved: {path} exists.", "warning")
             return
-        files.write(path, plan, replace=replace)
+        files.write(path, wording.whole(plan, later), replace=replace)
         if self.exists:
-            self._keep(files.read(path), str(path), host)
+            self._keep(files.read(path), str(path), host, replaces=later)
         host.notify(f"Saved the plan to {path}.")
 
     def _load(self, path: Path, host: Host) -> None:
-        self._keep(files.read(path), str(path), host)
+        self._keep(files.read(path), str(path), host, replaces=self.round.later)
         host.notify(f"The plan is now {path}.")
 
     def _approve(self, plan: str, notes: str, host: Host, *, fresh: bool) -> None:
         guessed, as_sent = not self.round.marked, plan in (self.round.block, self.round.reply)
-        self._rounds.finish(plan)
+        later = self.round.later
+        whole = wording.whole(plan, later)
+        self._rounds.finish(whole)
         self._take(Round(), host)
         self._mode.request(True, host)
-        # A new session has not seen the plan, and this one has not seen the user's changes.
+        # A new session has not seen the plan, and this one has not seen the user's changes. After
+        # later words, "the plan" alone would not say which one is meant.
         opening = wording.IMPLEMENT if fresh or as_sent else wording.CHANGED
-        message = wording.kickoff(opening, plan if fresh or not as_sent else None, notes)
+        message = wording.kickoff(opening, whole if fresh or later or not as_sent else None, notes)
         if fresh:
-            host.new_session(message, {self._rounds.approvals.kind: Approved(plan=plan)})
+            host.new_session(message, {self._rounds.approvals.kind: Approved(plan=whole)})
             return
         if guessed:
-            host.notify(wording.review(plan, wording.LAST_REPLY, "Approved"))
+            host.notify(wording.review(plan, len(later), wording.LAST_REPLY, "Approved"))
         self._kickoff = message
         host.send(message)
 
-    def _keep(self, text: str, path: str | None, host: Host) -> None:
-        self._take(self._rounds.keep(self.round, text, path), host)
+    def _keep(
+        self, text: str, path: str | None, host: Host, *, replaces: Sequence[Said] = ()
+    ) -> None:
+        """Make `text` the user's version. Later words that it neither holds nor `replaces` stay."""
+        self._take(self._rounds.keep(text, path, replaces, host), host)
 
     def _take(self, found: Round, host: Host) -> None:
         """Make `found` the round, and see that the model has its plan, or the approved one."""
@@ -219,9 +244,9 @@ class Plans(EditorWrapper):
         self._pinned = current, approved
         pins = [Pin(kind="edit-clutch-definition", text=DEFINITION, with_notes=True)]
         if current:
-            pins.append(
-                Pin(kind="edit-clutch-version", text=wording.current(current), quote=current)
-            )
+            # A context that still holds the plan also holds all that was said after it.
+            text = wording.current(wording.whole(current, found.later))
+            pins.append(Pin(kind="edit-clutch-version", text=text, quote=current))
         if approved:
             pins.append(
                 Pin(kind="edit-clutch-plan", text=wording.approved(approved), quote=approved)

@@ -1,44 +1,15 @@
-"""A planning round: the replies since the last approval or work, and the user's version."""
+"""Reads the planning round from the session: the messages since the last approval or work."""
+
+from collections.abc import Sequence
 
 from clutch.mode.switch import Position
-from clutch.plan.blocks import digest, newest_block
-from pi_extkit import Api, Entries, Entry, Host
+from clutch.plan.blocks import digest
+from clutch.plan.round import Round, Said, Version
+from pi_extkit import Api, Entries, Entry, Host, PastReply
 
 
 class Approved(Entry):
     plan: str | None = None
-
-
-class Version(Entry):
-    """The plan as the user last edited, saved or loaded it."""
-
-    text: str | None = None
-    path: str | None = None
-    seen: str = ""
-    """The digest of the model's plan at that time."""
-
-
-class Round:
-    def __init__(
-        self, block: str | None = None, reply: str | None = None, version: Version | None = None
-    ) -> None:
-        self.block = block
-        """The newest plan that the model has marked as one."""
-        self.reply = reply
-        """The last complete reply."""
-        self.version = version
-        self.revised = bool(version and block and digest(block) != version.seen)
-        """Whether the model has sent another plan since the user's version."""
-
-    @property
-    def standing(self) -> Version | None:
-        """The user's version, unless the model has revised it."""
-        return None if self.revised else self.version
-
-    @property
-    def marked(self) -> str | None:
-        """The plan, if there is more to go on than the last reply. Its file is not read."""
-        return self.standing.text if self.standing else self.block
 
 
 class Rounds:
@@ -47,7 +18,7 @@ class Rounds:
         self.versions = api.entries("edit-clutch-version", Version)
         self._positions = positions
         self._known: tuple[str | None, Round] = None, Round()
-        """The round up to this reply, so that a turn costs the same in a round of any length."""
+        """The round up to this message, so that a turn costs the same in a round of any length."""
 
     def forget(self) -> None:
         """The user has moved to another branch."""
@@ -59,30 +30,56 @@ class Rounds:
         if version is None and all(one.engaged for one in self._positions.history()):
             return Round()
         known_id, known = self._known
-        newest = block = last = None
-        for reply in host.replies([self._positions.kind, self.approvals.kind, self.versions.kind]):
-            newest = newest or reply.id
-            worked = self._positions.at(reply).engaged
-            before_round = worked or any(one.plan for one in self.approvals.since(reply))
-            if before_round or reply.id == known_id:
-                rest = Round() if before_round else known
-                block, last = block or rest.block, last or rest.reply
-                version = version if any(self.versions.since(reply)) else rest.version
+        found, newest = Round(), None
+        unread: dict[str, PastReply] = {}  # A working agent can make a message come twice.
+        turn: list[PastReply] = []
+        kinds = [self._positions.kind, self.approvals.kind, self.versions.kind]
+        for message in host.replies(kinds, prompts=True):
+            newest = newest or message.id
+            if self._precedes_round(message):
+                version = version if any(self.versions.since(message)) else None
                 break
-            block = block or newest_block(reply.text)
-            if last is None and reply.complete and reply.text.strip():
-                last = reply.text.strip("\n")
-            if block and version is None:  # A version has to be traced to the round's start.
+            if message.id == known_id:
+                found, version = known, None
                 break
-        self._known = newest, Round(block, last, version)
-        return self._known[1]
+            unread[message.id] = message
+            turn.append(message)
+            if message.by == "user" and version is None:
+                # Nothing before a plan matters, but a version is traced to the round's start.
+                if self._read(Round(), turn, None).block:
+                    break
+                turn = []
+        self._known = newest, self._read(found, list(unread.values()), version)
+        return found
 
-    def keep(self, found: Round, text: str, path: str | None) -> Round:
-        version = Version(text=text, path=path, seen=digest(found.block))
+    def keep(self, text: str, path: str | None, replaces: Sequence[Said], host: Host) -> Round:
+        gone = {one.id for one in replaces}
+        found = self.current(host)
+        later = tuple(one for one in found.later if one.id not in gone)
+        version = Version(text=text, path=path, seen=digest(found.block), later=later)
         self.versions.append(version)
-        return Round(found.block, found.reply, version)
+        found.adopt(version)
+        return found
 
     def finish(self, plan: str) -> None:
         self.approvals.append(Approved(plan=plan))
         if self.versions.latest().text:
             self.versions.append(Version())
+
+    def _precedes_round(self, message: PastReply) -> bool:
+        """A request that failed is no reply, so it ends no round."""
+        replied = message.by == "model" and bool(message.text or not message.cut)
+        if replied and self._positions.at(message).engaged:
+            return True
+        return any(one.plan for one in self.approvals.since(message))
+
+    def _read(self, found: Round, newest_first: list[PastReply], version: Version | None) -> Round:
+        """Bring `found` up to date, with the user's version in its place among the messages."""
+        for message in reversed(newest_first):
+            if version and not any(self.versions.since(message)):
+                found.adopt(version)
+                version = None
+            found.hear(message)
+        if version:
+            found.adopt(version)
+        return found
