@@ -2,7 +2,7 @@
 
 import pytest
 
-from pi_extkit.testing import Call, Keys, Reply, ScriptedModel
+from pi_extkit.testing import Call, Keys, Reply
 
 # Wraps each tool around us, and passes on a copy of the arguments.
 COPIER = """import { AgentSession } from "@earendil-works/pi-coding-agent";
@@ -28,10 +28,11 @@ STREAMER = """pi.registerTool({ name: "stream", label: "", description: "",
   }) });"""
 
 
-@pytest.fixture
-def model(request):
+@pytest.fixture(autouse=True)
+def api(request, workspace, model):
     """Over chat completions, pi would take calls with one id for parts of a single call."""
-    return ScriptedModel(getattr(request, "param", "anthropic-messages"))
+    model.api = getattr(request, "param", "anthropic-messages")
+    workspace.set_model()
 
 
 def touching(*names):
@@ -39,10 +40,10 @@ def touching(*names):
 
 
 @pytest.mark.parametrize(
-    ("model", "call_id"),
+    ("api", "call_id"),
     [("anthropic-messages", "same"), ("openai-completions", "")],
     ids=["one id", "no id"],
-    indirect=["model"],
+    indirect=["api"],
 )
 def test_every_shell_call_is_confined(workspace, model, call_id):
     workspace.load("cc_steer", "bang", "clutch")

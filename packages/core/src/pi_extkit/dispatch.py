@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from pi_extkit import events, signatures
+from pi_extkit import events, jobs, signatures
 from pi_extkit.editor import Badge, Binding, Editor, EditorWrapper, Row
 from pi_extkit.extension import Api, Setup
 from pi_extkit.hooks import Hook
@@ -55,9 +55,10 @@ class Running:
         for wanted, handler in hook.handlers:
             answer: events.Answer | None
             try:
-                answer = self._invoke(handler, event, self._host) if wanted() else None
-                if answer is not None and not isinstance(answer, hook.answers):
-                    raise TypeError(f"{type(answer).__name__} is not an answer to {name}")
+                with jobs.all_or_nothing():
+                    answer = self._invoke(handler, event, self._host) if wanted() else None
+                    if answer is not None and not isinstance(answer, hook.answers):
+                        raise TypeError(f"{type(answer).__name__} is not an answer to {name}")
             except Exception as error:
                 if self.api.guards and isinstance(event, events.SessionStart | events.BranchChange):
                     raise
@@ -73,10 +74,10 @@ class Running:
         for binding in self.bindings():
             before = editor.replacement, editor.history.copy()
             try:
-                if binding.applies(trigger, editor, self._host) and self._invoke(
-                    binding.handler, editor, self._host
-                ):
-                    return True
+                with jobs.all_or_nothing():
+                    applies = binding.applies(trigger, editor, self._host)
+                    if applies and self._invoke(binding.handler, editor, self._host):
+                        return True
             except Exception as error:
                 editor.replacement, editor.history = before
                 self._on_error(f"key {trigger}", error)

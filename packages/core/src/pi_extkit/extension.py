@@ -141,7 +141,7 @@ class Api:
         self.flag_settings |= {name: setting} if setting else {}
 
     def block(self, tag: str, title: str) -> None:
-        """On screen, set off what the model puts between `<tag>` and `</tag>` lines."""
+        """On screen, set off what the model puts between `<tag>` and `</tag>`, however loosely."""
         self._check_name("block", tag, self.blocks)
         self.blocks[tag] = title
 

@@ -30,6 +30,8 @@ class Job:
         self.thread: int | None = None
         """The thread in which `Cancelled` may be raised now."""
         self.stop_coroutine: Callable[[], None] | None = None
+        self.undo: list[Callable[[], object]] = []
+        """How to take back the effects that the running handler of a decision has made."""
         self._owed = False
         self._lock = threading.Lock()
 
@@ -82,6 +84,26 @@ def performing(job: Job) -> Iterator[None]:
     finally:
         job.done = True
         _current.reset(token)
+
+
+def undo_with(undo: Callable[[], object]) -> None:
+    """Call `undo` if the handler of the decision that is running raises."""
+    if (job := current()) and not job.task:
+        job.undo.append(undo)
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """Take back the effects of the block if it raises, as far as the host does not have them."""
+    job = current()
+    assert job
+    job.undo.clear()
+    try:
+        yield
+    except Exception:
+        while job.undo:
+            job.undo.pop()()
+        raise
 
 
 def require(kind: str, what: str) -> None:

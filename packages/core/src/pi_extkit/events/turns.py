@@ -55,7 +55,10 @@ class ToolFinished(ToolCall):
 
 
 class Amend(Answer):
-    """Answer to `ToolFinished`: the result has this text instead. Its images stay."""
+    """Answer to `ToolFinished`: the result has this text instead. Its images stay.
+
+    Unless the new text holds all of the old, the details that the host stores beside it go too.
+    """
 
     op: Literal["amend"] = "amend"
     text: str

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -20,12 +21,14 @@ class HostedStorage(Hosting):
         with jobs.shielded(), self._storing:
             # The view that goes out with the effect may depend on the entry.
             self.entries.setdefault(kind, []).append(effect.data)
+            jobs.undo_with(self.entries[kind].pop)
             self._apply(effect)
 
     def remember(self, state: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()) -> None:
         effect = ops.Remember(state=plain(state), unsent=unsent, labels=tuple(labels))
         with jobs.shielded(), self._storing:
             self._apply(effect)
+            jobs.undo_with(partial(setattr, self, "_memory", self._memory))
             self._memory = effect.state
 
     def remember_item(
@@ -37,6 +40,7 @@ class HostedStorage(Hosting):
                 raise LookupError(f"no state with a list {field!r} has been remembered")
             self._apply(effect)
             self._memory[field].append(effect.state)
+            jobs.undo_with(self._memory[field].pop)
 
     def recall[ModelT: BaseModel](self, model: type[ModelT]) -> ModelT | None:
         return None if self._memory is None else model.model_validate(copy.deepcopy(self._memory))

@@ -52,6 +52,7 @@ class PiBackend:
         with self._lock:
             if call and not call.task and not call.done:
                 call.effects.append(effect)
+                jobs.undo_with(call.effects.pop)
                 return
         number = call.id if call else None
         effects = [effect, *(self._changed_view() if self.lane.held else ())]
@@ -70,6 +71,7 @@ class PiBackend:
             call.busy = None
             with self._lock:
                 effects, call.effects = call.effects, []
+                call.undo.clear()
             if effects:
                 self._wire.write(
                     protocol.Effects(extension=self._name, call=call.id, effects=effects)

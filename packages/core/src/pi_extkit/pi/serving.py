@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import assert_never
 
-from pi_extkit import events
+from pi_extkit import events, jobs
 from pi_extkit.backend.screen import Notify
 from pi_extkit.dispatch import Running, describe
 from pi_extkit.editor import Editor
@@ -170,7 +170,12 @@ class Served:
         self._notify_once(notice if where.startswith("/") else where, notice, "error")
 
     def _warn(self, problem: str) -> None:
-        self._notify_once(problem, f"{self._name}: {problem}.", "warning")
+        warn = partial(self._notify_once, problem, f"{self._name}: {problem}.", "warning")
+        if (job := jobs.current()) and job.task:
+            # A task's effect would show the new state before the task has dealt with the file.
+            self._lane.submit(jobs.Job("warning", task=True), warn)
+        else:
+            warn()
 
     def _notify_once(self, key: str, text: str, level: Level) -> None:
         if key not in self._reported and not self._host.ended:

@@ -39,12 +39,13 @@ const row = (text) => ({ text, hints: [], dim: false, shell_seconds: null });
 export function compose(pi, ctx, reason) {
   const { sessionManager: manager, ui } = ctx;
   const folder = join(agent.getAgentDir(), "extkit");
-  const notices = new Notices(ctx);
+  const log = join(folder, "worker.log");
+  const notices = new Notices(ctx, log);
   const { safely, complain } = notices;
   const screen = new Screen(ctx);
   const editor = new PromptEditor(ctx, screen);
   const found = findSession(pi);
-  const session = found && new Session(found, ctx, safely);
+  const session = found && new Session(found, pi, ctx, safely);
   const tools = found && new Tools(found);
   const { interactive } = screen;
   const mode = interactive ? Mode.find(ctx) : undefined;
@@ -53,7 +54,7 @@ export function compose(pi, ctx, reason) {
   /** @type {Roster} */
   const roster = new Roster(
     {
-      log: join(folder, "worker.log"),
+      log,
       safely,
       tellBusy: () => !!conversation?.activity.tellBusy(),
       opening: (peer) => lifecycle.open(peer),
@@ -119,6 +120,7 @@ export function compose(pi, ctx, reason) {
   const keys = new Keys({
     ...{ pi, editor, roster, safely, channel },
     busy: () => !!conversation?.activity.busy,
+    offering: () => conversation?.intake.offering,
     inShell: () => conversation?.jobs.foregroundSeconds !== undefined,
     labels: () => conversation?.intake.labels ?? [],
     guardKeys: (peer) => guards.keysOf(peer),

@@ -10,14 +10,11 @@
 /** @import { Session } from "./pi/session.js" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
 /** @import { AskModel, Effect, Execute, Query, QueryAnswers } from "./rpc/protocol.js" */
-import { setTimeout } from "node:timers/promises";
 import { inert } from "./logic/text.js";
 import { plainKindOf } from "./pi/commands.js";
 import { rare } from "./rare.js";
 
 export const CARD_ENTRY = "extkit-card";
-/** A decision that switches the model must still end in time. */
-const MODEL_MS = 2000;
 
 /**
  * @typedef {{[E in Effect as E["op"]]: (effect: E, peer: Peer, scope: Scope) => void}} Effects
@@ -112,11 +109,7 @@ export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }
     },
     theme: (theme) => display().setTheme(theme),
     model: () => session.model,
-    set_model: ({ model }) =>
-      Promise.race([
-        session.setModel(model),
-        setTimeout(MODEL_MS, "pi is slow to switch", { ref: false }),
-      ]),
+    set_model: ({ model }) => session.setModel(model),
   };
   return {
     /** @param {Peer} peer @param {Effect} effect @param {Scope} scope */

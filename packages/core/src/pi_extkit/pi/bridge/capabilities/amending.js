@@ -34,6 +34,9 @@ export function watch({ pi, roster }) {
       [output, isError, amended] = [answer.text, answer.is_error ?? isError, true];
     }
     const images = content.filter(({ type }) => type !== "text");
-    return amended ? { content: [block(output), ...images], isError } : undefined;
+    if (!amended) return;
+    // pi stores the details with the session, and they can repeat the text that has been removed.
+    const details = output.includes(textOf(content)) ? undefined : {};
+    return { content: [block(output), ...images], details, isError };
   });
 }

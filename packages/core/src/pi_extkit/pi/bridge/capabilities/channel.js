@@ -26,7 +26,7 @@ export class Channel {
   #waiting = [];
   #holds = 0;
   #ended = false;
-  #stopListening;
+  #stopListening = () => {};
   #needs;
 
   /** @param {Needs} needs */
@@ -37,14 +37,6 @@ export class Channel {
       this.#waiting.push(data);
       if (!this.#holds) this.#replay();
     };
-    // While pi changes session, the focus is on a box that drops keys, or on another editor.
-    this.#stopListening = needs.screen.onInputUntilEnded((data) => {
-      if (!this.#holds && !this.#ended) return;
-      const { focused } = needs.screen;
-      if (focused?.handleInput && !(this.#ended && focused.getText)) return;
-      if (!tui.isKeyRelease(data)) this.#waiting.push(data);
-      return { consume: true };
-    });
     if (!takeOver || !needs.screen.interactive) return;
     this.#waiting = takeOver();
     this.hold(within(HANDOVER_MS, needs.shown), false);
@@ -53,6 +45,7 @@ export class Channel {
   /** Make input wait until `promise` settles. @param {Promise<unknown>} promise */
   hold(promise, changesScreen = true) {
     this.#holds++;
+    if (!this.#ended) this.#listen();
     const release = this.#needs.safely(() => {
       this.#holds--;
       if (changesScreen || this.#waiting.length) this.#replay();
@@ -71,6 +64,7 @@ export class Channel {
     const { screen } = this.#needs;
     this.#ended = true;
     if (quitting || !screen.interactive) return this.#stopListening();
+    this.#listen();
     const take = () => {
       takeOver = undefined;
       this.#stopListening();
@@ -85,6 +79,20 @@ export class Channel {
     }, HANDOVER_MS).unref();
     takeOver = take;
   }
+
+  /** pi drops this kind of listener when `tuiMode` changes, so it is added whenever it is needed. */
+  #listen() {
+    this.#stopListening = this.#needs.screen.onInputUntilEnded(this.#catchStray);
+  }
+
+  /** While pi changes session, the focus is on a box that drops keys, or on another editor. @param {string} data */
+  #catchStray = (data) => {
+    if (!this.#holds && !this.#ended) return;
+    const { focused } = this.#needs.screen;
+    if (focused?.handleInput && !(this.#ended && focused.getText)) return;
+    if (!tui.isKeyRelease(data)) this.#waiting.push(data);
+    return { consume: true };
+  };
 
   #replay() {
     const { editor, screen, take, questionOpen } = this.#needs;

@@ -2,7 +2,7 @@
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { AskModel, ModelAnswer } from "../rpc/protocol.js" */
 import { textOf } from "../logic/text.js";
-import { findModel } from "../pi/session.js";
+import { findModel } from "../pi/models.js";
 
 /** @param {string} problem @returns {ModelAnswer} */
 const failed = (problem) => ({ text: "", problem });
@@ -24,19 +24,16 @@ export async function askModel(
     const messages = [
       /** @type {const} */ ({ role: "user", content: prompt, timestamp: Date.now() }),
     ];
-    const { content, stopReason, errorMessage, usage } = await ctx.modelRegistry.complete(
+    // Unlike `complete`, this finds the real model behind a virtual one.
+    const stream = ctx.modelRegistry.streamSimple(
       model,
       { systemPrompt: system || undefined, messages },
       { signal: AbortSignal.any([cancelled, late]) },
     );
+    const reply = await stream.result();
+    const { content, stopReason, errorMessage, usage, provider } = reply;
     if (usage.totalTokens)
-      pi.appendUsage({
-        kind: "extension",
-        note: from,
-        provider: model.provider,
-        model: model.id,
-        usage,
-      });
+      pi.appendUsage({ kind: "extension", note: from, provider, model: reply.model, usage });
     if (stopReason === "stop") return { text: textOf(content), problem: "" };
     if (late.aborted) return failed(`it took more than ${timeout} s`);
     return failed(errorMessage || `it stopped early (${stopReason})`);

@@ -158,7 +158,7 @@ export class Delivery {
       const index = session.steering.indexOf(parcel.queuedText ?? "");
       this.#finish(parcel, "missed");
       if (index < 0) continue;
-      const { steering, followUp } = session.clearQueue();
+      const { steering, followUp } = session.takeQueuedText();
       returnText([...steering.toSpliced(index, 1), ...followUp].join("\n\n"));
     }
   }

@@ -34,6 +34,8 @@ const eventFor = (kind) => (kind === "message" ? "user_input" : "user_command");
 export class Intake {
   /** The end of the last turn that `enter` started. @type {Promise<unknown> | undefined} */
   finished;
+  /** The last offer of a message to the extensions, while it is open. @type {Promise<unknown> | undefined} */
+  offering;
   /** @type {Map<string, string[]>} */
   #labels = new Map();
   #typed = new TypedMessages();
@@ -210,13 +212,10 @@ export class Intake {
     // What pi has passed on as input is a prompt, whatever it begins with.
     const found = plainKindOf(pi, text);
     const kind = blocks && found !== "template" ? "message" : found;
-    return !!(await roster.decide(eventFor(kind), {
-      text,
-      later,
-      images,
-      labels,
-      kind,
-      behind: userShell(),
-    }));
+    const input = { text, later, images, labels, kind, behind: userShell() };
+    const offering = (this.offering = roster.decide(eventFor(kind), input));
+    const taken = await offering;
+    if (this.offering === offering) this.offering = undefined;
+    return !!taken;
   }
 }

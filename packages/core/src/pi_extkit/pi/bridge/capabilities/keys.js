@@ -23,6 +23,7 @@ const SNAPSHOT_CHARS = 4096;
  * @property {Listener["safely"]} safely
  * @property {{hold(promise: Promise<unknown>): void, retry(data: string, promise: Promise<unknown>): void}} channel
  * @property {() => boolean} busy
+ * @property {() => Promise<unknown> | undefined} offering
  * @property {() => boolean} inShell
  * @property {() => string[]} labels
  * @property {(peer: Peer) => string[]} guardKeys
@@ -101,6 +102,10 @@ export class Keys {
       const settled = roster.settled();
       if (settled && kindOf(pi, editor.shown.trim()) !== "built-in") return settled;
     }
+    // These keys act on the waiting messages, so they wait for one that is on its way there.
+    const offer = this.#needs.offering();
+    if (offer && ["@interrupt", "@leave-top", "@dequeue"].some((one) => isKey(data, one)))
+      return offer;
     // The settings may bind it.
     if (roster.starting && CHORD.test(tui.parseKey(data) ?? "")) return roster.start();
   }

@@ -1,14 +1,19 @@
 // Notices for the user, and the bridge's last line of defence.
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { inertLines } from "../logic/text.js";
 
 export class Notices {
   #closed = false;
-  #faulted = false;
+  /** The places of the failures that have been reported. @type {Set<string>} */
+  #faults = new Set();
+  #log;
   #ctx;
 
-  /** @param {ExtensionContext} ctx */
-  constructor(ctx) {
+  /** @param {ExtensionContext} ctx @param {string} log The file for stacks. */
+  constructor(ctx, log) {
+    this.#log = log;
     this.#ctx = ctx;
   }
 
@@ -36,12 +41,28 @@ export class Notices {
       try {
         return this.#closed ? undefined : callback(...args);
       } catch (error) {
-        if (!this.#faulted)
-          this.complain([{ name: "pi-extkit" }], `the bridge failed (${error}).`, "error");
-        this.#faulted = true;
+        this.#report(error);
       }
     };
   };
+
+  /** Report each fault once. The log leaves out its text, which may quote a message. @param {any} error */
+  #report(error) {
+    const frames = String(error?.stack).match(/^ +at .*\n?/gm) ?? [];
+    const place = `${error?.name} ${frames[0]}`;
+    if (this.#faults.has(place)) return;
+    this.#faults.add(place);
+    try {
+      mkdirSync(dirname(this.#log), { recursive: true });
+      const heading = `${new Date().toISOString()} pi-extkit: ${error?.name} in the bridge`;
+      appendFileSync(this.#log, `${heading}\n${frames.join("").trimEnd()}\n`);
+    } catch {} // The notice names the cause as well.
+    this.complain(
+      [{ name: "pi-extkit" }],
+      `the bridge failed (${error}). Log: ${this.#log}`,
+      "error",
+    );
+  }
 
   close() {
     this.#closed = true;

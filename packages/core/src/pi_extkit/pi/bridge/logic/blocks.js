@@ -33,6 +33,7 @@ const NO_CONTENT = /^[^\p{L}\p{N}_]*(?:(?:and|or)[^\p{L}\p{N}_]*)?$/u;
 export function setOff(markdown, titles) {
   if (!markdown.includes("<")) return markdown; // Every reply of a long session passes here.
   for (const [tag, title] of Object.entries(titles)) {
+    if (!markdown.toLowerCase().includes(tag.toLowerCase())) continue;
     const parts = split(markdown, tag);
     if (parts.length === 1) continue;
     const rules = [`\n\n***\n**${title}**\n\n`, "\n\n***\n\n"];

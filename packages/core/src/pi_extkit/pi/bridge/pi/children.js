@@ -5,6 +5,9 @@ import { basename } from "node:path";
 import { agent } from "./modules.js";
 import { wrap } from "./patch.js";
 
+/** Programs whose first argument is another program. */
+const RUNNERS = /^(node(js)?|bunx?|npx|env|nohup|nice)(\.exe)?$/;
+
 /**
  * Tell `listener` of every session in this process as it is prompted. Returns a function that
  * ends it. Without the method: of none.
@@ -30,9 +33,9 @@ export function loadInSpawned(folders) {
   return wrap(ChildProcess.prototype, "spawn", (spawn, options) => {
     /** @type {string[]} */
     const args = options.args ?? [];
-    const program = args
-      .slice(0, 2)
-      .findLastIndex((word) => basename(word) === "pi" || word === process.argv[1]);
+    const isPi = (word = "") => basename(word) === "pi" || word === process.argv[1];
+    const isRunner = args[0] === process.execPath || RUNNERS.test(basename(args[0] ?? ""));
+    const program = isRunner && isPi(args[1]) ? 1 : isPi(args[0]) ? 0 : -1;
     const hasTask = args.some((word) => ["-p", "--print", "--mode"].includes(word));
     if (program < 0 || !hasTask) return spawn(options);
     const added = folders.flatMap((folder) => ["--extension", folder]);

@@ -1,6 +1,7 @@
 // The running `AgentSession`. Its API is pi's public SDK, but extensions are not handed one.
 // It says what became of a prompt, and aborts without emptying other extensions' queues.
 /** @import { AgentSession, AgentSessionEvent, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
+import { currentModel, setModel } from "./models.js";
 import { agent } from "./modules.js";
 import { receiver, wrap } from "./patch.js";
 import { SessionShell } from "./shell.js";
@@ -24,12 +25,6 @@ export function findSession(pi) {
  */
 export const phaseSignature = (phase) => JSON.stringify({ v: 1, id: "", phase });
 
-/** @param {Pick<ExtensionContext, "modelRegistry">} ctx @param {string} id As `provider/name`. */
-export function findModel({ modelRegistry }, id) {
-  const [provider, ...name] = id.split("/");
-  return modelRegistry.find(provider, name.join("/"));
-}
-
 /** @type {WeakMap<object, Session>} */
 const byManager = new WeakMap();
 
@@ -42,14 +37,16 @@ export class Session {
   /** @type {(() => void)[]} */
   #undo = [];
   #session;
+  #pi;
   #ctx;
   #safely;
 
   /**
-   * @param {AgentSession} session @param {ExtensionContext} ctx
+   * @param {AgentSession} session @param {ExtensionAPI} pi @param {ExtensionContext} ctx
    * @param {<A extends any[]>(callback: (...args: A) => unknown) => (...args: A) => unknown} safely
    */
-  constructor(session, ctx, safely) {
+  constructor(session, pi, ctx, safely) {
+    this.#pi = pi;
     this.#session = session;
     this.#ctx = ctx;
     this.#safely = safely;
@@ -99,21 +96,12 @@ export class Session {
   }
 
   get model() {
-    const { model, thinkingLevel: thinking } = this.#session;
-    return model ? { id: `${model.provider}/${model.id}`, thinking } : null;
+    return currentModel(this.#pi, this.#ctx);
   }
 
-  /** Resolves to why it did not work, or to null. @param {{id: string, thinking: string | null}} choice */
-  async setModel({ id, thinking }) {
-    const model = findModel(this.#ctx, id);
-    if (!model) return `there is no model ${id}`;
-    try {
-      if (id !== this.model?.id) await this.#session.setModel(model);
-      if (thinking) this.#session.setThinkingLevel(/** @type {any} */ (thinking));
-      return null;
-    } catch (error) {
-      return error instanceof Error ? error.message : String(error);
-    }
+  /** @param {{id: string, thinking: string | null}} choice */
+  setModel(choice) {
+    return setModel(this.#pi, this.#ctx, choice);
   }
 
   get context() {
@@ -128,8 +116,17 @@ export class Session {
     return this.#session.agent.hasQueuedMessages();
   }
 
-  clearQueue() {
-    return this.#session.clearQueue();
+  /** Empty pi's queues of users' messages. Other extensions' own kinds of message stay. */
+  takeQueuedText() {
+    const { agent: loop } = this.#session;
+    /** @type {Message[][]} */
+    const [steering, followUp] = ["steeringQueue", "followUpQueue"].map((name) =>
+      (Object(loop)[name]?.messages ?? []).filter((/** @type {Message} */ m) => m.role !== "user"),
+    );
+    const texts = this.#session.clearQueue();
+    for (const message of steering) loop.steer(message);
+    for (const message of followUp) loop.followUp(message);
+    return texts;
   }
 
   /** @param {string} text @param {PromptOptions} [options] */
