@@ -1,5 +1,8 @@
 """Every check and task. `nox` alone runs all the tests; `nox --list` names the rest.
 
+`--parallel` belongs on the command line. As an option here, it would take the terminal away from
+the demo.
+
 Our packages are installed from files, never by name: the features' names belong to other
 projects on PyPI.
 """
@@ -7,19 +10,18 @@ projects on PyPI.
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import nox
 
 nox.needs_version = ">=2026.12.24"
 nox.options.default_venv_backend = "uv|venv"
-nox.options.parallel = 2
 nox.options.download_python = "never"
-nox.options.error_on_missing_interpreters = False
+nox.options.error_on_missing_interpreters = True
 
 PI, OLDEST_PI = "1.12.0", "1.9.1"
-PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
+PYTHON = "3.15"
+PYTHONS = [PYTHON, "3.15t", "3.16"]  # With the free-threaded build and the next pre-release.
 FEATURES = ["cc-steer", "bang", "clutch"]
 PACKAGES = ["core", *FEATURES]
 BRIDGE = "packages/core/src/pi_extkit/pi/bridge"
@@ -28,13 +30,9 @@ IN_PI = "*_in_pi.py"
 CACHE = Path(".cache").resolve()
 DIST = Path("dist")
 ROOT = nox.project.load_toml("pyproject.toml")
-TYPESCRIPT = "typescript@5.9.3"
-NODE_TOOLS = [TYPESCRIPT, "@types/node@22", "prettier@3.10.3"]
-
-# pyenv hides the Pythons that are installed but not selected.
-if pyenv := shutil.which("pyenv"):
-    listed = subprocess.check_output([pyenv, "versions", "--bare"], text=True)
-    os.environ["PYENV_VERSION"] = ":".join(listed.split()[::-1]) + ":system"
+TYPESCRIPT = "typescript@7.1.2"
+NODE_TOOLS = [TYPESCRIPT, "@types/node@26", "prettier@3.10.3"]
+RATTLER = "py-rattler>=0.30"  # The toolchain fetches programs from conda-forge with it.
 
 
 def project(folder: str) -> dict:
@@ -50,15 +48,14 @@ def install_sources(session: nox.Session, *more: str) -> None:
     session.install(*(f"--editable=packages/{folder}" for folder in PACKAGES), *more)
 
 
+def fetch(session: nox.Session, *words: str) -> str:
+    return session.run("python", "tools/toolchain.py", *words, silent=True, stderr=None).strip()
+
+
 def use_pi(session: nox.Session, version: str = PI, *npm_packages: str) -> None:
-    """Put a recent Node and this pi on the session's PATH."""
-    session.install("py-rattler>=0.20")
-    found = session.run(
-        "python", "tools/toolchain.py", version, *npm_packages, silent=True, stderr=None
-    )
-    session.env["PATH"] = os.pathsep.join(
-        [found.strip(), session.env.get("PATH") or os.environ["PATH"]]
-    )
+    """Put Node 26 and this pi on the session's PATH."""
+    found = fetch(session, "pi", version, *npm_packages)
+    session.env["PATH"] = os.pathsep.join([found, session.env.get("PATH") or os.environ["PATH"]])
     session.env["NODE_COMPILE_CACHE"] = str(CACHE / "node-compile")
 
 
@@ -81,14 +78,16 @@ def pytest(
 
 @nox.session(default=False, allow_parallel=True)
 def toolchain(session: nox.Session) -> None:
-    """Fetch Node and pi once, for the sessions that run side by side."""
+    """Fetch Node, pi and the old Node once, for the sessions that run side by side."""
+    session.install(RATTLER)
     use_pi(session, PI, *NODE_TOOLS)
+    fetch(session, "old-node")
 
 
 @nox.session(requires=["build", "toolchain"], allow_parallel=True)
 def real(session: nox.Session) -> None:
     """Every other test, once: real pi, faults, a short soak, the manual and the installs."""
-    session.install("pip>=26", "pipx>=1.7")
+    session.install("pip>=26.3", "pipx>=1.22")
     pytest(session, PACKAGES, "tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}"))))
 
 
@@ -113,9 +112,10 @@ def lint(session: nox.Session) -> None:
 @nox.session(requires=["toolchain"], allow_parallel=True)
 def workflows(session: nox.Session) -> None:
     """actionlint on the GitHub workflows."""
-    session.install("py-rattler>=0.20")
-    found = session.run("python", "tools/toolchain.py", "actionlint", silent=True, stderr=None)
-    session.run(found.strip(), *Path(".github/workflows").glob("*.yml"), external=True)
+    session.install(RATTLER)
+    session.run(
+        fetch(session, "actionlint"), *Path(".github/workflows").glob("*.yml"), external=True
+    )
 
 
 @nox.session(allow_parallel=True)
@@ -124,14 +124,14 @@ def build(session: nox.Session) -> None:
     if os.environ.get("USE_BUILT_DIST"):  # A release tests the very files that it publishes.
         return
     shutil.rmtree(DIST, ignore_errors=True)
-    session.install("build", "hatchling>=1.27", "pip")
+    session.install("build>=1.6", "hatchling>=1.33", "pip>=26.3")
     for folder in PACKAGES:
         options = "--no-isolation", "--outdir", DIST, f"packages/{folder}"
         session.run("python", "-m", "build", *options, silent=True)
     session.run("pip", "download", "--dest", DIST, *wheels(*PACKAGES), silent=True)
 
 
-@nox.session(python=PYTHONS, requires=["build"], allow_parallel=True)
+@nox.session(python=[PYTHON], requires=["build"], allow_parallel=True)
 @nox.parametrize("folder", PACKAGES, ids=PACKAGES)
 def unit(session: nox.Session, folder: str) -> None:
     """One package's fake-host tests, with only core beside it."""
@@ -139,41 +139,42 @@ def unit(session: nox.Session, folder: str) -> None:
     session.run("pytest", "-q", f"packages/{folder}", f"--ignore-glob={IN_PI}", *session.posargs)
 
 
-@nox.session(default=False, python=PYTHONS, requires=["build"])
+@nox.session(default=False, python=PYTHONS, requires=["build", "toolchain"])
 @nox.parametrize("pi", [OLDEST_PI, PI], ids=["oldest", "pinned"])
 def cross(session: nox.Session, pi: str) -> None:
     """Everything but the installs, on each Python and pi."""
     pytest(session, PACKAGES, "-m", "not install", pi=pi)
 
 
-@nox.session(default=False, python=PYTHONS[0], requires=["build"])
+@nox.session(default=False, python=PYTHON, requires=["build", "toolchain"])
 def oldest(session: nox.Session) -> None:
     """Everything, on the oldest Python, pi and dependencies that we declare."""
     ours = {project(folder)["name"] for folder in PACKAGES}
     declared = [line for folder in PACKAGES for line in project(folder)["dependencies"]]
     declared += project("core")["optional-dependencies"]["testing"]
-    floors = (re.match(r"([\w-]+)>=([\w.]+)[^;]*(;.*)?", line).groups("") for line in declared)
-    pins = tuple({f"{name}=={floor}{marker}" for name, floor, marker in floors if name not in ours})
+    floors = (re.match(r"([\w-]+)>=([\w.]+)", line).groups() for line in declared)
+    pins = tuple({f"{name}=={floor}" for name, floor in floors if name not in ours})
     pytest(session, PACKAGES, "-m", "not install", pi=OLDEST_PI, pins=pins)
 
 
-@nox.session(default=False, requires=["build"])
+@nox.session(default=False)
 def demo(session: nox.Session) -> None:
     """Try all three in real pi with a scripted model. Without a terminal, it plays itself."""
-    session.install(*wheels(*PACKAGES), "pyte")
+    install_sources(session, "pyte", RATTLER)
     use_pi(session)
     session.run("python", "-m", "demo", *session.posargs)
 
 
-@nox.session(default=False, requires=["build"])
+@nox.session(default=False, requires=["build", "toolchain"])
 def newest(session: nox.Session) -> None:
     """Everything, on the newest pi."""
     pytest(session, PACKAGES, "-m", "not install", pi="latest")
 
 
-@nox.session(default=False, requires=["build"])
+@nox.session(default=False, requires=["build", "toolchain"])
 def neighbours(session: nox.Session) -> None:
     """All three beside much-used pi extensions from npm, and plan mode with Go and Rust."""
+    session.install(RATTLER)
     use_pi(session)
     folder = CACHE / "neighbours"
     folder.mkdir(exist_ok=True)
@@ -181,19 +182,18 @@ def neighbours(session: nox.Session) -> None:
     options = "--ignore-scripts", "--no-audit", "--legacy-peer-deps"
     session.run("npm", "install", "--prefix", folder, *options, external=True, silent=True)
     for program in "go", "cargo":
-        found = session.run("python", "tools/toolchain.py", program, silent=True, stderr=None)
-        session.env["PATH"] += os.pathsep + str(Path(found.strip()).parent)
+        session.env["PATH"] += os.pathsep + str(Path(fetch(session, program)).parent)
     pytest(session, PACKAGES, "neighbours")
 
 
-@nox.session(default=False, requires=["build"])
+@nox.session(default=False, requires=["build", "toolchain"])
 def soak(session: nox.Session) -> None:
     """2,000 random actions. SOAK_SEED picks another sequence."""
     session.env["SOAK_ACTIONS"] = "2000"
     pytest(session, PACKAGES, "tests/test_soak.py", "-rP")
 
 
-@nox.session(default=False, requires=["build"])
+@nox.session(default=False, requires=["build", "toolchain"])
 def bench(session: nox.Session) -> None:
     """Real pi with and without our packages. Arguments: see `nox -s bench -- --help`."""
     session.install(*wheels(*PACKAGES), "psutil", "pyte")

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import sysconfig
 import venv
 from importlib import import_module
@@ -57,6 +59,16 @@ def workers():
         return found
 
     return find
+
+
+@pytest.fixture(scope="session")
+def old_node():
+    """The path of a Node 22, which pi runs on and we do not.
+
+    Start pi on it with `workspace.start(program=[old_node, workspace.program])`.
+    """
+    toolchain = Path(__file__).parent.parent / "tools" / "toolchain.py"
+    return subprocess.check_output([sys.executable, toolchain, "old-node"], text=True).strip()
 
 
 @pytest.fixture

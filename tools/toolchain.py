@@ -1,12 +1,12 @@
 """Fetch the programs that the checks need into `.cache`.
 
-toolchain.py PI_VERSION [NPM_PACKAGE ...]   prints the folders to put on PATH for Node and pi
+toolchain.py pi VERSION [NPM_PACKAGE ...]   prints the folders to put on PATH for Node and pi
+toolchain.py old-node                       prints the path of a Node that pi runs on and we do not
 toolchain.py PROGRAM                        prints the path of actionlint, go or cargo
 """
 
 import asyncio
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -14,21 +14,13 @@ from pathlib import Path
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 PROGRAMS = {"actionlint": "actionlint", "go": "go-nocgo", "cargo": "rust"}
-OLDEST_NODE = (22, 19)
+NODE, OLD_NODE = 26, 22
 
 
-def is_recent(node: str | None) -> bool:
-    if node is None:
-        return False
-    printed = subprocess.run(
-        [node, "--version"], capture_output=True, text=True, check=False
-    ).stdout
-    return tuple(map(int, re.findall(r"\d+", printed)[:2])) >= OLDEST_NODE
-
-
-def from_conda_forge(program: str, spec: str) -> Path:
-    """Return the path of `program`, installing `spec` the first time."""
-    prefix = CACHE / program
+def from_conda_forge(program: str, package: str, major: int | None = None) -> Path:
+    """Return the path of `program`, installing `package` the first time."""
+    spec = f"{package} {major}.*" if major else package
+    prefix = CACHE / (f"{program}-{major}" if major else program)
     if not (prefix / "installed.txt").exists():
         import rattler
 
@@ -50,9 +42,11 @@ def from_conda_forge(program: str, spec: str) -> Path:
 
 def node_folders() -> list[str]:
     """Return nothing if the Node on PATH will do."""
-    if is_recent(shutil.which("node")) and shutil.which("npm"):
-        return []
-    return [str(from_conda_forge("node", "nodejs >=22.19,<23").parent)]
+    if shutil.which("node") and shutil.which("npm"):
+        asked = subprocess.run(["node", "--version"], capture_output=True, text=True, check=False)
+        if asked.returncode == 0 and int(asked.stdout.lstrip("v").partition(".")[0]) >= NODE:
+            return []
+    return [str(from_conda_forge("node", "nodejs", NODE).parent)]
 
 
 def fetch_pi(version: str, *extras: str) -> None:
@@ -74,10 +68,15 @@ def fetch_pi(version: str, *extras: str) -> None:
 
 
 if __name__ == "__main__":
-    if spec := PROGRAMS.get(sys.argv[1]):
-        print(shutil.which(sys.argv[1]) or from_conda_forge(sys.argv[1], spec))
-    else:
-        fetch_pi(*sys.argv[1:])
+    match sys.argv[1:]:
+        case ["pi", version, *extras]:
+            fetch_pi(version, *extras)
+        case ["old-node"]:
+            print(from_conda_forge("node", "nodejs", OLD_NODE))
+        case [program] if program in PROGRAMS:
+            print(shutil.which(program) or from_conda_forge(program, PROGRAMS[program]))
+        case _:
+            sys.exit(__doc__)
     # rattler's threads can abort an interpreter that is shutting down.
     sys.stdout.flush()
     os._exit(0)

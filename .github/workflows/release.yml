@@ -13,16 +13,16 @@ jobs:
     outputs:
       name: ${{ steps.check.outputs.name }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install nox
       - run: nox -s build
       - id: check
         name: Check the tag, the version and the changelog
         run: python tools/release.py "$GITHUB_REF_NAME" >> "$GITHUB_OUTPUT"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: built
           path: |
@@ -33,15 +33,15 @@ jobs:
     needs: build
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - uses: actions/download-artifact@v4
+          python-version-file: .python-version
+      - uses: actions/download-artifact@v8
         with:
           name: built
       - run: python -m pip install nox
-      - run: nox --error-on-missing-interpreters -s unit-3.11 real
+      - run: nox -s unit real
         env:
           USE_BUILT_DIST: "1"
 
@@ -51,7 +51,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: built
       - run: gh release create "$GITHUB_REF_NAME" release/files/* --verify-tag --notes-file release/notes.md
@@ -70,7 +70,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: built
       - uses: pypa/gh-action-pypi-publish@release/v1

@@ -30,14 +30,14 @@ class Pi:
     def __init__(self) -> None:
         path = shutil.which("pi")
         if path is None:
-            raise PiError(f"pi is not on PATH. With Node 22.19 or newer, run: {_INSTALL}")
+            raise PiError(f"pi is not on PATH. With Node 26 or newer, run: {_INSTALL}")
         self.path = path
         try:
             found = re.search(r"(\d+)\.(\d+)\.\d+", self.run("--version"))
         except PiError:
             found = None
         if found is None:
-            raise PiError(f"{path} does not run. With Node 22.19 or newer, run: {_INSTALL}")
+            raise PiError(f"{path} does not run. With Node 26 or newer, run: {_INSTALL}")
         self.version = found[0]
         if (int(found[1]), int(found[2])) < OLDEST:
             needed = ".".join(map(str, OLDEST))

@@ -78,6 +78,7 @@ def write(source: Source, folder: Path, *, log_prints: bool = False) -> Path:
         "package.json": {
             "name": source.name,
             "private": True,
+            "engines": json.loads((BRIDGE / "package.json").read_bytes())["engines"],
             "pi": {"extensions": [f"./{source.name}.js"]},
         },
     }
