@@ -38,6 +38,11 @@ def greets(pi, name="world"):
     pi.see(f"hello, {name}")
 
 
+def trust(workspace, decision):
+    """Save a decision about the project, as pi's /trust does."""
+    (workspace.agent / "trust.json").write_text(json.dumps({str(workspace.project): decision}))
+
+
 def test_install_can_be_repeated_and_uninstall_undoes_it(workspace):
     workspace.configure(hello={"name": "you"}, unknown={"kept": [1]}, packages=[])
     before = workspace.settings
@@ -70,6 +75,8 @@ def test_a_local_install_is_for_this_project_and_loads_once_beside_a_global_one(
     greets(workspace.start("--approve"), "team")
     workspace.run("pi-extkit", "install", "hello.py")
     greets(workspace.start("--approve"), "team")
+    trust(workspace, True)
+    assert workspace.run("pi-extkit", "doctor").stdout.count("ok    worker") == 2
     removed = workspace.run("pi-extkit", "uninstall", "-l", "hello").stdout
     assert "hello is still installed globally" in removed
     assert json.loads(project.read_text())["packages"] == []
@@ -168,3 +175,64 @@ def test_doctor_says_how_to_fix_each_finding(workspace, damage, finding, fix):
     done = workspace.run("pi-extkit", "doctor")
     assert done.returncode == 1
     assert fix in done.stdout.split(f"FAIL  {finding}")[1].splitlines()[1]
+
+
+@pytest.fixture
+def program(workspace):
+    """A program of the project's. It leaves `ran` beside itself."""
+    file = workspace.project / "program"
+    file.write_text('#!/bin/sh\ntouch "$(dirname "$0")/ran"\n')
+    file.chmod(0o755)
+    return file
+
+
+@pytest.mark.parametrize("why", ["never", "not asked", "refused", "no settings"])
+def test_doctor_starts_a_projects_python_only_if_pi_would(workspace, program, why):
+    assert workspace.run("pi-extkit", "install", "-l", "hello.py").returncode == 0
+    record = workspace.project / ".pi/extkit/packages/hello/registration.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), "python": str(program)}))
+    default = {"not asked": "ask", "refused": "always"}.get(why, "never")
+    workspace.configure(defaultProjectTrust=default)
+    if why == "refused":
+        trust(workspace, False)
+    if why == "no settings":  # pi then calls the project trusted, and loads nothing from it.
+        (workspace.project / ".pi/settings.json").unlink()
+    done = workspace.run("pi-extkit", "doctor")
+    assert not (workspace.project / "ran").exists()
+    assert done.returncode == 1
+    assert ("pi does not list" if why == "no settings" else "pi does not trust") in done.stdout
+
+
+@pytest.mark.parametrize("verb", ["install", "uninstall"])
+def test_an_untrusted_project_is_neither_approved_nor_changed(workspace, program, verb):
+    """To list a package from npm, pi runs the `npmCommand` of a project that is approved."""
+    workspace.configure(packages=["npm:absent"], npmCommand=["true"])
+    settings = workspace.project / ".pi" / "settings.json"
+    settings.parent.mkdir()
+    settings.write_text(before := json.dumps({"npmCommand": [str(program)]}))
+    done = workspace.run("pi-extkit", verb, "-l", "hello.py")
+    assert not (workspace.project / "ran").exists()
+    assert done.returncode == 1
+    assert "pi does not trust" in done.stderr
+    assert (list(settings.parent.iterdir()), settings.read_text()) == ([settings], before)
+
+
+@pytest.mark.parametrize(("answer", "reads"), [("no", False), ("yes", True)])
+def test_doctor_reads_a_projects_settings_as_the_users_trust_extension_decides(
+    workspace, answer, reads
+):
+    """Those settings also name the shell that an extension's own check may start."""
+    decides = f'pi.on("project_trust", () => ({{ trusted: "{answer}" }}));'
+    workspace.load(workspace.javascript("decides", decides), workspace.project / "hello.py")
+    trust(workspace, not reads)
+    (workspace.project / ".pi").mkdir()
+    (workspace.project / ".pi" / "settings.json").write_text('{"hello": {"nam": 1}}')
+    done = workspace.run("pi-extkit", "doctor")
+    assert ('setting "nam"' if reads else "settings: valid") in done.stdout
+
+
+def test_two_extensions_install_together_in_a_new_project(workspace):
+    (workspace.project / "other.py").write_text("def setup(api): pass")
+    done = workspace.run("pi-extkit", "install", "-l", "hello.py", "other.py")
+    assert done.returncode == 0, done.stderr
+    assert len(json.loads((workspace.project / ".pi/settings.json").read_text())["packages"]) == 2

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pi_extkit.codec import encode
 from pi_extkit.pi import installed, registration
-from pi_extkit.pi.program import Pi, PiError
+from pi_extkit.pi.program import HOW_TO_TRUST, Pi, PiError, approval
 from pi_extkit.pi.registration import Json, Source
 
 _REINSTALL = "Install {} and pi-extkit again, together, from their repository or wheels."
@@ -37,10 +37,16 @@ def examine(name: str | None, checks: tuple[Check, ...] = ()) -> Iterator[Findin
         yield Finding("pi", f"{pi.version} at {pi.path}")
         both = [*registration.registered(local=True), *registration.registered(local=False)]
         folders = [folder for folder in dict.fromkeys(both) if name in (None, folder.name)]
-        local = any(map(registration.is_local, folders))
-        known = registration.listed(pi, local=local) if folders else set()
+        trusted = Path(".pi").exists() and pi.trusts_project()
+        known = registration.listed(pi, trusted=trusted) if folders else set()
         for folder in folders:
-            yield from _examine_one(pi, folder, folder.resolve() in known, name, checks)
+            if registration.is_local(folder) and not trusted:
+                passed_over = f"{folder} is not checked, as pi does not trust this project"
+                yield Finding("registration", passed_over, HOW_TO_TRUST)
+            else:
+                yield from _examine_one(
+                    pi, folder, folder.resolve() in known, trusted, name, checks
+                )
         yield from _unregistered(name, {folder.name for folder in folders})
     except PiError as error:
         yield Finding("pi", "cannot be used", str(error))
@@ -61,7 +67,12 @@ def _unregistered(name: str | None, registered: set[str]) -> Iterator[Finding]:
 
 
 def _examine_one(
-    pi: Pi, folder: Path, is_listed: bool, name: str | None, checks: tuple[Check, ...]
+    pi: Pi,
+    folder: Path,
+    is_listed: bool,
+    trusted: bool,
+    name: str | None,
+    checks: tuple[Check, ...],
 ) -> Iterator[Finding]:
     try:
         record, source = registration.read(folder)
@@ -73,11 +84,14 @@ def _examine_one(
     again = _advice(folder, name, source.target)
     if not is_listed:
         yield Finding("registration", f"pi does not list {folder}", again)
+        # pi trusts any project that has no settings, because it loads nothing from one.
+        if registration.is_local(folder):
+            return
     elif gone := [path for path in paths if not os.path.exists(path)]:
         yield Finding("registration", f"{gone[0]} has gone", again)
     else:
         yield Finding("registration", str(folder))
-    report = _start_worker(pi, record, source)
+    report = _start_worker(pi, record, source, trusted)
     yield from _read_report(source, record, report, again)
     if name:
         yield from (check(report["shell"]) for check in checks)
@@ -109,16 +123,18 @@ def _announced_checks(name: str, shell: str | None) -> Iterator[Finding]:
             yield Finding("check", failure, _REINSTALL.format(name))
 
 
-def _start_worker(pi: Pi, record: Json, source: Source) -> Json:
+def _start_worker(pi: Pi, record: Json, source: Source, trusted: bool) -> Json:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "examination.json")
         file.write_bytes(encode({**vars(source), "registration": record}))
         printed = pi.run(
-            *("--mode", "rpc", "--no-session", "--no-extensions"),
+            *("--mode", "rpc", "--no-session", "--no-extensions", approval(trusted)),
             *("--extension", str(registration.BRIDGE / "doctor.js")),
             env={"PI_EXTKIT_EXAMINATION": str(file), "PI_OFFLINE": "1"},
         )
         report: Json = json.loads(file.read_bytes())
+    if "oldNode" in report:
+        raise PiError(f"It runs on Node {report['oldNode']}. Install Node 26 or newer.")
     if "supported" not in report:
         raise PiError(f"pi did not run the check: {' '.join(printed.split())[:500]}")
     return {**report, "printed": printed}

@@ -4,11 +4,13 @@ import os
 import re
 import shutil
 import subprocess
+import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
 OLDEST = (1, 9)
 _INSTALL = "npm install -g @earendil-works/pi-coding-agent"
+HOW_TO_TRUST = "If you trust it, start pi there, save that with /trust, and try again."
 
 
 class PiError(Exception):
@@ -22,6 +24,11 @@ def agent_folder() -> Path:
 
 def log_file() -> Path:
     return agent_folder() / "extkit" / "worker.log"
+
+
+def approval(trusted: bool) -> str:
+    """Return the flag that holds pi to an answer of `Pi.trusts_project`."""
+    return "--approve" if trusted else "--no-approve"
 
 
 class Pi:
@@ -43,7 +50,17 @@ class Pi:
             needed = ".".join(map(str, OLDEST))
             raise PiError(f"pi {self.version} is older than {needed}. Run: {_INSTALL}")
 
-    def run(self, *arguments: str, env: Mapping[str, str] | None = None) -> str:
+    def trusts_project(self) -> bool:
+        """Ask pi whether it would load this folder's `.pi` without asking the user.
+
+        pi weighs its extensions' answers, saved decisions and `defaultProjectTrust`, and has no
+        command that prints the result. But it looks for a project's package only if it trusts it.
+        """
+        absent = f"./{uuid.uuid4()}"
+        answer = self.run("remove", absent, "--local", env={"PI_OFFLINE": "1"}, check=False)
+        return f"No matching package found for {absent}" in answer
+
+    def run(self, *arguments: str, env: Mapping[str, str] | None = None, check: bool = True) -> str:
         """Run pi to its end and return all that it printed."""
         try:
             done = subprocess.run(
@@ -59,6 +76,6 @@ class Pi:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise PiError(f"pi {arguments[0]} failed: {error}") from error
-        if done.returncode:
+        if check and done.returncode:
             raise PiError(f"pi {arguments[0]} failed: {' '.join(done.stdout.split())[:500]}")
         return done.stdout

@@ -18,7 +18,7 @@ from typing import Any
 
 from pi_extkit.codec import encode
 from pi_extkit.pi.declaration import declare
-from pi_extkit.pi.program import Pi, PiError, agent_folder
+from pi_extkit.pi.program import HOW_TO_TRUST, Pi, PiError, agent_folder, approval
 
 Json = dict[str, Any]
 BRIDGE = Path(__file__).with_name("bridge")
@@ -92,16 +92,22 @@ def _root(*, local: bool) -> Path:
     return (Path(".pi").absolute() if local else agent_folder()) / "extkit" / "packages"
 
 
-def _scope(*, local: bool) -> list[str]:
-    # Asking for this project's settings to change is the trust that pi wants for the one command.
-    return ["--local", "--approve"] if local else []
+def _scope(pi: Pi, *, local: bool) -> list[str]:
+    """Return pi's flags for changing the global packages, or those of a project that it trusts."""
+    if not local:
+        return ["--no-approve"]
+    if not pi.trusts_project():
+        raise PiError(f"pi does not trust {Path.cwd()}. {HOW_TO_TRUST}")
+    # pi trusts a project that has no settings, but would stop once we had written the first.
+    return ["--local", "--approve"]
 
 
 def install(sources: Sequence[Source], *, local: bool) -> None:
     pi = Pi()
+    scope = _scope(pi, local=local)
     folders = [write(source, _root(local=local) / source.name) for source in sources]
-    said = {folder: pi.run("install", str(folder), *_scope(local=local)) for folder in folders}
-    known = listed(pi, local=local)
+    said = {folder: pi.run("install", str(folder), *scope) for folder in folders}
+    known = listed(pi, trusted=local)
     for folder, answer in said.items():
         if folder.resolve() not in known:  # pi leaves settings that it cannot read as they are.
             raise PiError(f"pi did not record {folder.name}: {' '.join(answer.split())[:500]}")
@@ -112,14 +118,15 @@ def uninstall(names: Sequence[str], *, local: bool) -> set[str]:
     pi = Pi()
     if local and not Path(".pi").exists():
         return set()
+    scope = _scope(pi, local=local)
     folders = {_root(local=local) / name for name in names}
     removed = {folder.name for folder in folders if folder.exists()}
     for folder in folders:
         folder.mkdir(parents=True, exist_ok=True)  # pi lists a folder only while it exists.
-    known = listed(pi, local=local)
+    known = listed(pi, trusted=local)
     for folder in folders:
         if folder.resolve() in known:
-            pi.run("remove", str(folder), *_scope(local=local))
+            pi.run("remove", str(folder), *scope)
             removed.add(folder.name)
         shutil.rmtree(folder)
     return removed
@@ -129,9 +136,9 @@ def is_local(folder: Path) -> bool:
     return not folder.is_relative_to(_root(local=False))
 
 
-def listed(pi: Pi, *, local: bool) -> set[Path]:
-    """Return the resolved folders of pi's global packages and, if `local`, of the project's."""
-    lines = map(str.strip, pi.run("list", "--approve" if local else "--no-approve").splitlines())
+def listed(pi: Pi, *, trusted: bool) -> set[Path]:
+    """Return the resolved folders of pi's global packages and of a `trusted` project's."""
+    lines = map(str.strip, pi.run("list", approval(trusted)).splitlines())
     return {Path(line).resolve() for line in lines if os.path.isabs(line)}
 
 

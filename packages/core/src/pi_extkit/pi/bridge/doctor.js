@@ -10,6 +10,12 @@ export default function (pi) {
   pi.on("session_start", async (_event, ctx) => {
     const file = String(process.env.PI_EXTKIT_EXAMINATION);
     const { registration, name, target } = JSON.parse(readFileSync(file, "utf8"));
+    // The modules below need not even parse on an older Node.
+    const { node, bun } = process.versions;
+    if (!bun && parseInt(node) < 26) {
+      writeFileSync(file, JSON.stringify({ oldNode: node }));
+      process.exit(0);
+    }
     const load = createRequire(import.meta.url);
     /** @type {typeof import("./pi/modules.js")} */
     const { provide, shellOf } = load("./pi/modules.js");
