@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import sysconfig
 from contextlib import closing
 from pathlib import Path
 
@@ -126,14 +128,39 @@ def test_the_demo_plays_itself_without_a_terminal():
     assert done.stdout.endswith("All three features worked.\n")
 
 
-def test_on_a_terminal_the_user_drives_the_demo():
-    env = {**os.environ, "TERM": "xterm-256color"}
-    with closing(Pi([sys.executable, "-m", "demo"], cwd=ROOT, env=env)) as pi:
-        pi.see("test 1 passed", timeout=90)
-        pi.press("hello", Keys.ALT_S)
-        pi.see("Next, try bang")
-        pi.command("/quit")
-        assert pi.process.wait(30) == 0
+@pytest.mark.install
+def test_the_readmes_demo_line_opens_pi_from_a_clean_checkout_and_takes_keys(tmp_path):
+    (line,) = re.findall(r"^.* -s demo$", (ROOT / "README.md").read_text(encoding="utf-8"), re.M)
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
+        if (ROOT / name).is_file():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / name)
+    # Only the downloads of Node and pi are shared. The `toolchain` session makes them afresh.
+    (ROOT / ".cache").mkdir(exist_ok=True)
+    (tmp_path / ".cache").symlink_to(ROOT / ".cache")
+    ours = {sysconfig.get_path("scripts"), str(Path(shutil.which("pi")).parent)}
+    path = [sysconfig.get_config_var("BINDIR"), *(p for p in os.get_exec_path() if p not in ours)]
+    env = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
+    env |= {"PATH": os.pathsep.join(path), "TERM": "xterm-256color", "PIP_COMPILE": "0"}
+
+    with closing(Pi(["sh", "-c", line], cwd=tmp_path, env=env)) as pi:
+        try:
+            pi.until(lambda: pi.border or pi.process.poll() is not None, "pi", timeout=600)
+            pi.see("test 1 passed")
+            pi.press("hello", Keys.ALT_S)
+            pi.see("You stopped me to say: “hello”")
+            pi.see_idle()
+            pi.submit("!ls")
+            pi.see("I saw your command")
+            pi.see_idle()
+            pi.press(Keys.ALT_E)
+            pi.see("─┤   ├─")
+            pi.command("/quit")
+            assert pi.process.wait(30) == 0
+        finally:
+            if pi.process.poll() is None:
+                os.killpg(pi.process.pid, signal.SIGTERM)
 
 
 @pytest.mark.parametrize(
