@@ -30,6 +30,7 @@ IN_PI = "*_in_pi.py"
 CACHE = Path(".cache").resolve()
 DIST = Path("dist")
 ROOT = nox.project.load_toml("pyproject.toml")
+BUN = "1.5.0"
 TYPESCRIPT = "typescript@7.1.2"
 NODE_TOOLS = [TYPESCRIPT, "@types/node@26", "prettier@3.10.3"]
 RATTLER = "py-rattler>=0.30"  # The toolchain fetches programs from conda-forge with it.
@@ -65,10 +66,13 @@ def pytest(
     *arguments: str,
     pi: str = PI,
     pins: tuple[str, ...] = (),
+    binary: bool = False,
 ) -> None:
     """Run tests against the built wheels of `folders`."""
     session.install(*wheels(*folders), *pins, *nox.project.dependency_groups(ROOT, "test"))
     use_pi(session, pi, TYPESCRIPT)
+    if binary:
+        session.env["PATH"] = fetch(session, "binary", pi, BUN) + os.pathsep + session.env["PATH"]
     session.env["NODE_OPTIONS"] = f'--v8-pool-size=1 --require "{Path.cwd()}/tools/short_lived.cjs"'
     # These tests wait about as long as they compute.
     workers = min(2 * (os.cpu_count() or 1), 8)
@@ -148,7 +152,7 @@ def cross(session: nox.Session, pi: str) -> None:
 
 @nox.session(default=False, python=PYTHON, requires=["build", "toolchain"])
 def oldest(session: nox.Session) -> None:
-    """Everything, on the oldest Python, pi and dependencies that we declare."""
+    """Everything, on the oldest pi and dependencies that we declare."""
     ours = {project(folder)["name"] for folder in PACKAGES}
     declared = [line for folder in PACKAGES for line in project(folder)["dependencies"]]
     declared += project("core")["optional-dependencies"]["testing"]
@@ -169,6 +173,15 @@ def demo(session: nox.Session) -> None:
 def newest(session: nox.Session) -> None:
     """Everything, on the newest pi."""
     pytest(session, PACKAGES, "-m", "not install", pi="latest")
+
+
+@nox.session(default=False, requires=["build", "toolchain"])
+def bun(session: nox.Session) -> None:
+    """All three in pi's standalone binary, which runs on Bun."""
+    together = "tests/test_together.py", "tests/test_shell_together.py"
+    # That test's bound on memory holds for Node, but not for Bun.
+    bound = "--deselect=tests/test_shell_together.py::test_a_job_that_prints_200_mb"
+    pytest(session, PACKAGES, "tests/bun_binary.py", *together, bound, binary=True)
 
 
 @nox.session(default=False, requires=["build", "toolchain"])

@@ -61,12 +61,12 @@ def test_ci_runs_the_readmes_test_command():
     assert command in (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
 
 
-def test_the_scheduled_workflow_runs_the_newest_pi_and_the_neighbours():
+def test_the_scheduled_workflow_runs_the_newest_pi_its_binary_and_the_neighbours():
     workflow = (ROOT / ".github" / "workflows" / "weekly.yml").read_text()
     sessions = set(re.search(r"session: \[(.*)\]", workflow)[1].split(", "))
     assert "- cron:" in workflow
     assert "nox -s ${{ matrix.session }}" in workflow
-    assert {"newest", "neighbours"} <= sessions
+    assert {"newest", "bun", "neighbours"} <= sessions
     assert sessions <= set(re.findall(r"^def (\w+)\(", (ROOT / "noxfile.py").read_text(), re.M))
 
 
@@ -108,6 +108,14 @@ def test_a_bare_doctor_and_uninstall_cover_all_that_is_installed(workspace):
     shutil.rmtree(workspace.agent / "extkit" / "packages" / "clutch")
     assert workspace.run("pi-extkit", "uninstall").stdout.count("Removed") == 3
     assert workspace.settings["packages"] == []
+
+
+def test_doctor_names_a_node_that_is_too_old(workspace, old_node):
+    workspace.run("bang", "install")
+    workspace.env["PATH"] = os.pathsep.join([str(Path(old_node).parent), workspace.env["PATH"]])
+    done = workspace.run("bang", "doctor")
+    assert done.returncode == 1
+    assert re.search(r"runs on Node 22\.\d+\.\d+\. Install Node 26", done.stdout), done.stdout
 
 
 def test_clutchs_doctor_checks_the_shell_guard(workspace):

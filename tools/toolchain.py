@@ -1,6 +1,7 @@
 """Fetch the programs that the checks need into `.cache`.
 
 toolchain.py pi VERSION [NPM_PACKAGE ...]   prints the folders to put on PATH for Node and pi
+toolchain.py binary VERSION BUN             prints the folder of that pi, compiled with that Bun
 toolchain.py old-node                       prints the path of a Node that pi runs on and we do not
 toolchain.py PROGRAM                        prints the path of actionlint, go or cargo
 """
@@ -49,7 +50,8 @@ def node_folders() -> list[str]:
     return [str(from_conda_forge("node", "nodejs", NODE).parent)]
 
 
-def fetch_pi(version: str, *extras: str) -> None:
+def fetch_pi(version: str, *extras: str) -> list[str]:
+    """Return the folders that hold pi and Node."""
     folders = node_folders()
     prefix = CACHE / "pi" / version
     wanted = [f"@earendil-works/pi-coding-agent@{version}", *extras]
@@ -64,13 +66,39 @@ def fetch_pi(version: str, *extras: str) -> None:
             check=True,
         )
         record.write_text("\n".join({*installed, *wanted}))
-    print(os.pathsep.join([str(prefix / "node_modules" / ".bin"), *folders]), flush=True)
+    return [str(prefix / "node_modules" / ".bin"), *folders]
+
+
+def compile_pi(version: str, bun: str) -> Path:
+    """Make pi's standalone binary as its `build:binary` script does, and return its folder."""
+    fetch_pi(version, f"bun@{bun}")
+    modules = CACHE / "pi" / version / "node_modules"
+    package, folder = modules / "@earendil-works" / "pi-coding-agent", modules.parent / "binary"
+    shutil.rmtree(folder, ignore_errors=True)
+    subprocess.run(
+        [
+            next(modules.glob("@oven/bun-*/bin/bun")),
+            *("build", "--compile", "--compile-autoload-package-json"),
+            *("--no-compile-autoload-bunfig", "--no-compile-autoload-dotenv"),
+            *("dist/bun/cli.js", "dist/utils/image-resize-worker.js"),
+            *("dist/extensions/codemode/worker.js", "--outfile", folder / "pi"),
+        ],
+        cwd=package,
+        stdout=sys.stderr,
+        check=True,
+    )
+    drawing = "dist/modes/interactive/theme", "dist/modes/interactive/assets"
+    for asset in "package.json", "CHANGELOG.md", "docs", "examples", *drawing:
+        (package / asset).copy_into(folder)
+    return folder
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["pi", version, *extras]:
-            fetch_pi(version, *extras)
+            print(os.pathsep.join(fetch_pi(version, *extras)))
+        case ["binary", version, bun]:
+            print(compile_pi(version, bun))
         case ["old-node"]:
             print(from_conda_forge("node", "nodejs", OLD_NODE))
         case [program] if program in PROGRAMS:

@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        session: [newest, neighbours, soak]
+        session: [newest, bun, neighbours, soak]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
