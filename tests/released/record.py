@@ -2,12 +2,14 @@
 
 Usage: PYTHON record.py FOLDER   (PYTHON has the release and pyte installed; pi is on PATH)
 
-`home-0.1.0/` was made this way from commit b001351. Paths become `@PYTHON@`, `@SITE@`, `@ROOT@`
-and `@PI@`. The spare bridges are left out, so that only an upgraded one can pass the tests.
+`home-0.1.0/` was made this way from commit b001351, and `home-0.3.1/` from 7cee160, both on
+Python 3.11. Paths become `@PYTHON@`, `@SITE@`, `@ROOT@` and `@PI@`. The spare bridges are left out,
+so that only an upgraded one can pass the tests. bang's history is kept as `history.sql`.
 """
 
 import re
 import shutil
+import sqlite3
 import sys
 import sysconfig
 import tempfile
@@ -17,6 +19,7 @@ from pathlib import Path
 from pi_extkit.testing import Call, Keys, Workspace
 
 PLAN = "1. Rename `größe`.\n2. Run the tests."
+DRAFT = "1. Split the parser."
 
 
 def use(workspace):
@@ -49,6 +52,18 @@ def use(workspace):
     pi.command("/quit")
     pi.process.wait(30)
 
+    pi = workspace.start()  # The second session is left in plan mode, with a plan to review.
+    model.script(f"<plan>\n{DRAFT}\n</plan>", workspace.gate("thinking"))
+    pi.press("\x1bp", "plan the parser\r")
+    pi.see(DRAFT)
+    pi.see_idle()
+    pi.submit("look again")
+    pi.see("thinking is waiting")
+    pi.submit("and the lexer")
+    pi.see("↳ and the lexer")
+    pi.command("/quit")
+    pi.process.wait(30)
+
 
 def keep(workspace, folder):
     program = Path(shutil.which("pi")).resolve()
@@ -73,6 +88,13 @@ def keep(workspace, folder):
                 text = text.replace(str(place), mark)
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, "utf-8")
+    for file in workspace.agent.glob("extkit/data/bang/*.sqlite"):
+        with closing(sqlite3.connect(file)) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            dump = "\n".join([*database.iterdump(), f"PRAGMA user_version = {version};\n"])
+        project = f"X'{bytes(workspace.project).hex().upper()}'"
+        dump = dump.replace(project, "CAST('@ROOT@/project' AS BLOB)")
+        (folder / "history.sql").write_text(dump, "utf-8")
 
 
 if __name__ == "__main__":

@@ -12,18 +12,6 @@ const folder = import.meta.dirname;
 /** @param {string} path */
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
-/**
- * With the environment deleted or half upgraded, the spare copies keep guards closed and say why.
- * @param {string} path @param {(path: string) => any} read
- */
-function liveOrSpare(path, read) {
-  try {
-    return read(path);
-  } catch {
-    return read(join(folder, "spare", basename(path)));
-  }
-}
-
 /** @returns {import("./rpc/process.js").Registration} */
 const readRegistration = () => ({ ...readJson(join(folder, "registration.json")), folder });
 
@@ -50,7 +38,31 @@ export default function (pi) {
   const { bridge, declaration } = registration;
   // If its folder is gone but the one around it is not, the package was uninstalled.
   if (!existsSync(declaration) && existsSync(dirname(dirname(declaration)))) return;
+
+  /** @type {string | undefined} */
+  let fault;
+  /**
+   * With the environment deleted or half upgraded, the spare copies keep guards closed.
+   * @param {string} path @param {(path: string) => any} read
+   */
+  function liveOrSpare(path, read) {
+    try {
+      return read(path);
+    } catch (error) {
+      fault ??= `${path} cannot be loaded (${String(error).split("\n")[0]})`;
+      return read(join(folder, "spare", basename(path)));
+    }
+  }
   // Node's own loader skips pi's transpiler, but does not know pi's modules.
   const { load } = liveOrSpare(join(bridge, "index.js"), createRequire(import.meta.url));
   load(pi, { agent, tui }, registration, liveOrSpare(declaration, readJson));
+
+  // If Python has gone too, the bridge says so when it fails to start it.
+  if (!fault || !existsSync(registration.python)) return;
+  const notice =
+    `${basename(folder)} uses a spare copy that may be out of date, because ${fault}. ` +
+    "Install it and pi-extkit again from their repository or wheels, then restart pi.";
+  pi.on("session_start", (_event, ctx) =>
+    ctx.hasUI ? ctx.ui.notify(notice, "warning") : console.error(notice),
+  );
 }
