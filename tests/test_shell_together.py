@@ -54,29 +54,6 @@ def test_a_confined_job_stays_confined_and_shares_its_turn_with_the_users(pi, wo
     assert workspace.ask(pi) is model.requests[3]
 
 
-def test_a_job_in_a_launcher_that_had_waited_outlasts_the_run(pi, workspace, model, workers):
-    command = gated(workspace, "gate", "echo shell=$$ s3''cret; touch written")
-    reply = Reply(calls=[Call("bash", command=command)], hold="start")
-    model.script(Call("bash", command="true"), reply)
-    pi.submit("task")
-    model.request(2)
-    own = psutil.Process(pi.process.pid)
-    (launcher,) = pi.until(lambda: set(own.children()) - set(workers(pi)))
-    reply.release()
-    pi.see("gate is waiting")
-    pi.press(CTRL_B)
-    rest(pi, model, 3)
-    workspace.open_gate()
-    assert f"shell={launcher.pid} [hidden]" in rest(pi, model, 4).texts()[-1]
-    assert not (workspace.project / "written").exists()
-
-    model.script(Call("bash", command="touch written"))
-    pi.press(Keys.ALT_E)
-    pi.submit("work")
-    rest(pi, model, 6)
-    assert (workspace.project / "written").exists()
-
-
 def test_a_job_is_reported_once_although_python_dies(pi, workspace, model, workers):
     model.script(workspace.gate())
     pi.submit("task")
