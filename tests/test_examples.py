@@ -152,3 +152,22 @@ def test_rules_stay_as_the_session_began(workspace, model):
     pi.command("/new")
     pi.see_no("reply 3")
     assert "- .claude/rules/later.md" in system(workspace.ask(pi))[-1]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        Call("bash", command="seq 3000; echo $DEPLOY_TOKEN"),
+        Call("bash", command="seq 3000; echo $DEPLOY_TOKEN; exit 1"),
+        Call("read", path="long"),
+    ],
+    ids=["bash", "failed bash", "read"],
+)
+def test_a_redacted_secret_is_not_stored_in_the_details(workspace, model, call):
+    workspace.load(EXAMPLES / "redact.py")
+    workspace.env["DEPLOY_TOKEN"] = "made-up-for-this-test"
+    (workspace.project / "long").write_text("made-up-for-this-test\n" + "line\n" * 3000)
+    model.script(call)
+    workspace.start("look").see("reply 2")
+    assert model.request(2).count("[the value of DEPLOY_TOKEN]") == 1
+    assert "made-up" not in workspace.sessions()[0].read_text()

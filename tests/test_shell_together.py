@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from clutch.wording import RELEASE, REMINDER
-from pi_extkit.testing import Call, Keys, Reply
+from pi_extkit.testing import Call, Keys
 
 CTRL_B = "\x02"
 NUDGE, ENDED = "The user ran", "background command has ended"

@@ -70,7 +70,8 @@ class Soak:
                 Reply(words),
                 Reply(words),
                 Reply(calls=[Call("write", path=name, content="")]),
-                Reply(calls=[Call("bash", command=f"touch {name}")]),
+                Reply(calls=[Call("bash", command=f"touch {name}")], call_id="same"),
+                Reply(calls=[Call("bash", command=f"touch {name}")] * 2, call_id=""),
                 Reply(calls=[Call("bash", command=f"sleep 0.05; touch {name}")]),
                 Reply(calls=[Call("deploy")]) if planning(request) else Reply(words),
                 Reply("usage limit", status=400),
@@ -87,19 +88,20 @@ class Soak:
         self.pi.press(f" {self.typed[-1]} ", key)
 
     def toggle(self, keys=Keys.ALT_E):
-        self.pi.sync()
-        self.retype()
+        self.send_draft()
         self.wants_plan = not self.wants_plan
         self.pi.press(keys)
 
-    def retype(self):
-        """Text that has come back to the editor gets the mode in which it is sent again."""
-        self.for_plan -= set(re.findall(r"m\d+x", self.pi.draft))
+    def send_draft(self):
+        """A toggle would release a draft that has come back from plan mode, so that goes first."""
+        self.pi.sync()
+        while self.pi.draft:
+            self.pi.press(Keys.ENTER)
+            self.pi.sync()
 
     def stop(self, key):
         self.pi.press(key)
         self.pi.sync()
-        self.retype()
 
     def hold_key(self):
         self.toggle(Keys.ALT_E + "\x1b[101;3:2u" * self.user.randint(1, 4) + "\x1b[101;3:3u")
@@ -140,6 +142,7 @@ class Soak:
             with suppress(psutil.NoSuchProcess):
                 worker.send_signal(signal.SIGCONT)
 
+        self.send_draft()
         worker.send_signal(signal.SIGSTOP)
         (timer := threading.Timer(self.user.choice(STALLS), resume)).start()
         self.wants_plan = not self.wants_plan
@@ -215,9 +218,10 @@ class Soak:
         def drained():
             self.advance()
             self.decline()
-            pi.press(Keys.ENTER)
+            pi.press(Keys.UP * ("Set aside" in pi.screen and not pi.draft), Keys.ENTER)
             pi.sync()
-            return pi.border.startswith("────") and "↳" not in pi.screen and not pi.draft
+            waits = "↳" in pi.screen or "Set aside" in pi.screen or pi.draft
+            return pi.border.startswith("────") and not waits
 
         pi.until(drained, "the list to drain", timeout=60)
         self.draining = False

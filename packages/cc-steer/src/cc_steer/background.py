@@ -59,7 +59,7 @@ class Background(EditorWrapper):
             host.acknowledge_job(job)
         if told := [job for job in news if not job.private]:
             text = "\n\n".join(reports.report(job, self._tail(job, host)) for job in told)
-            turn = any(job.state == "ended" for job in told)
+            turn = any(job.state == "ended" and not job.repeated for job in told)
             host.tell(REPORT, text, reports.label(told), turn=turn)
 
     def on_jobs(self, _: str, host: Host) -> None:

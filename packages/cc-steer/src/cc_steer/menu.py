@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from cc_steer.waiting import RUN_KINDS, Message, Waiting
 from cc_steer.wording import summary
-from pi_extkit import Host
+from pi_extkit import Host, Unsent
 
 EDIT, DELETE, MOVE_UP = "Edit", "Delete", "Move up"
 GONE = "That message has already left the list."
@@ -45,7 +45,7 @@ def _change(chosen: Message, title: str, waiting: Waiting, host: Host) -> None:
     if message is None:  # A run that fails in an unsaved session returns it to the editor.
         host.notify(GONE + " Your edit is in the editor." * (text != chosen.text), "warning")
         if text != chosen.text:
-            host.return_text(text)
+            host.return_text(Unsent(text=text, labels=chosen.labels))
     elif action == DELETE or (not text.strip() and not message.images):
         waiting.remove([message])
     elif action == EDIT:

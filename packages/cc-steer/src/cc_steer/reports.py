@@ -50,5 +50,5 @@ def label(jobs: Sequence[ShellJob]) -> str:
 def line(job: ShellJob) -> str:
     minutes, seconds = divmod(int(job.seconds), 60)
     time = f"{minutes}m {seconds:02}s" if minutes else f"{seconds}s"
-    elsewhere = "" if job.here else ", another session"
+    elsewhere = "" if job.here else ", another conversation"
     return f"{brief(job)} ({_outcome(job)}, {time}{elsewhere})"

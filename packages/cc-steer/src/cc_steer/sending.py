@@ -2,7 +2,7 @@
 
 import re
 
-from cc_steer.waiting import Step, joined, labels
+from cc_steer.waiting import Step, as_typed, labels
 from cc_steer.wording import FRAMES
 from pi_extkit import Frame, Host
 
@@ -32,21 +32,19 @@ def _frame(step: Step, host: Host) -> Frame | None:
 
 def carry_out(step: Step, host: Host) -> None:
     if step.back:
-        host.return_text(joined(step.back))
+        host.return_text(*as_typed(step.back))
     if not step.send:
         return
     if step.send[0].is_run:
         host.run(step.send[0].text, step.send[0].id)
         return
-    text = joined(step.send)
-    if any(message.kind == "template" for message in step.send):
-        text = "\n\n".join(
-            host.expand(m.text) if m.kind == "template" else m.text for m in step.send
-        )
+    texts = [host.expand(m.text) if m.kind == "template" else m.text for m in step.send]
+    has_template = any(message.kind == "template" for message in step.send)
     host.send(
-        text,
+        ("\n\n" if has_template else "\n").join(texts),
         ids=[message.id for message in step.send],
         images=[image for message in step.send for image in message.images],
         frame=_frame(step, host),
         labels=labels(step.send),
+        unchecked=[text for text, m in zip(texts, step.send, strict=True) if m.unchecked],
     )

@@ -8,7 +8,7 @@ from cc_steer import wording
 from cc_steer.keeping import Keeper
 from cc_steer.menu import run_menu
 from cc_steer.sending import carry_out
-from cc_steer.waiting import LIMIT, Message, Step, Waiting, joined
+from cc_steer.waiting import LIMIT, Message, Step, Waiting, joined, labels
 from pi_extkit import (
     Action,
     Binding,
@@ -23,6 +23,7 @@ from pi_extkit import (
     SessionEnd,
     SessionStart,
     Taken,
+    Unsent,
     UserCommand,
     UserInput,
 )
@@ -68,7 +69,8 @@ class Steering(EditorWrapper):
     def send_now(self, editor: Editor, host: Host) -> bool:
         draft = editor.text.strip() if editor.kind in ("message", "template") else ""
         if draft:
-            if not self.hold(UserCommand(text=draft, labels=editor.labels, kind=editor.kind), host):
+            typed = UserCommand(text=draft, labels=editor.labels, kind=editor.kind)
+            if not self.hold(typed, host, unchecked=True):
                 return True
             if self.waiting.recalled:
                 self.waiting.put_back()
@@ -85,20 +87,24 @@ class Steering(EditorWrapper):
         return True
 
     def take_back(self, editor: Editor, host: Host) -> bool:
-        waiting, draft = self.waiting, editor.text
-        if not waiting.recalled and not waiting.only_later():
-            text = joined(waiting.take_back())
-        elif message := waiting.ahead_of_recalled():
-            if waiting.recalled:
-                self._store_recalled(editor)
-                draft = ""
-            elif message.is_run and draft.strip():
-                return False  # The draft would become part of the command.
-            waiting.recall(message)
-            text = message.text
-        else:
+        waiting = self.waiting
+        recalling = waiting.recalled or waiting.only_later()
+        back = (
+            [*filter(None, [waiting.ahead_of_recalled()])] if recalling else waiting.to_take_back()
+        )
+        if not back:
             return False
-        editor.text = "\n".join(filter(None, [text, draft]))
+        if waiting.recalled:
+            self._store_recalled(editor)
+            editor.text, editor.draft_labels = "", ()
+        elif editor.text.strip() and (editor.is_command or back[0].kind != "message"):
+            return False  # A command or a shell line would become part of a message.
+        if recalling:
+            waiting.recall(back[0])
+        else:
+            waiting.remove(back)
+        editor.text = "\n".join(filter(None, [joined(back), editor.text]))
+        editor.draft_labels = (*editor.draft_labels, *labels(back))
         self.commit(host)
         return True
 
@@ -121,8 +127,10 @@ class Steering(EditorWrapper):
         host.enter("/queue")  # A key's own dialog would keep other keys waiting.
         return True
 
-    def hold(self, typed: UserInput, host: Host) -> bool:
-        held = self.waiting.add(Message(id=os.urandom(8).hex(), typed=time.time(), **dict(typed)))
+    def hold(self, typed: UserInput, host: Host, *, unchecked: bool = False) -> bool:
+        number = os.urandom(8).hex()
+        message = Message(id=number, typed=time.time(), unchecked=unchecked, **dict(typed))
+        held = self.waiting.add(message)
         if held:
             self.keeper.keep_newest(self.waiting, host)
         else:
@@ -132,7 +140,7 @@ class Steering(EditorWrapper):
 
     def on_input(self, typed: UserInput, host: Host) -> Taken:
         if not self.hold(typed, host):
-            host.return_text(typed.text)
+            host.return_text(Unsent(text=typed.text, labels=typed.labels))
         return Taken()
 
     def on_boundary(self, boundary: Boundary, host: Host) -> None:
@@ -176,6 +184,10 @@ class Steering(EditorWrapper):
 
     def commit(self, host: Host, step: Step | None = None) -> None:
         """Carry out `step`, and keep the list safe from a crash of either process."""
+        if step and step.send:
+            self.keeper.save(
+                self.waiting, host
+            )  # The file says that a line has begun before it has.
         if step:
             carry_out(step, host)
         self.keeper.keep(self.waiting, host)

@@ -13,7 +13,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pi_extkit import Idle, Image, Kind, Receipt
+from pi_extkit import Idle, Image, Kind, Receipt, Unsent
 
 LIMIT = 32_000_000
 """Characters that the list holds, images included."""
@@ -35,6 +35,8 @@ class Message(BaseModel):
     """The `time.time()` at which it was submitted."""
     behind: int | None = None
     """The user's shell command that it waits for, as long as that runs."""
+    unchecked: bool = False
+    """It came from a key or an edit, so the extensions that filter prompts have not seen it."""
 
     @property
     def is_run(self) -> bool:
@@ -81,6 +83,10 @@ def joined(messages: Iterable[Message]) -> str:
     return "\n".join([message.text for message in messages])
 
 
+def as_typed(messages: Iterable[Message]) -> list[Unsent]:
+    return [Unsent(text=message.text, labels=message.labels) for message in messages]
+
+
 def labels(messages: Iterable[Message]) -> list[str]:
     return sorted({label for message in messages for label in message.labels})
 
@@ -122,6 +128,10 @@ class Waiting(BaseModel):
             )
         )
 
+    def begun(self) -> list[str]:
+        """Return the ids of the commands and shell lines that the host has been told to run."""
+        return [m.id for m in self.messages if m.is_run and m.id in self.sent]
+
     def any_due(self) -> bool:
         """Whether a steering message is due."""
         return self.tally.due
@@ -146,11 +156,11 @@ class Waiting(BaseModel):
         self.messages.append(message)
         return True
 
-    def take_back(self) -> list[Message]:
-        """Remove the steering text. A template works only alone, and images not at all."""
+    def to_take_back(self) -> list[Message]:
+        """Return the steering text that fits in one draft. A template works only alone."""
         texts = [m for m in self.unsent() if not m.later and not m.images]
         plain = list(takewhile(lambda m: m.kind == "message", reversed(texts)))
-        return self.remove(plain[::-1] or texts[-1:])
+        return plain[::-1] or texts[-1:]
 
     def ahead_of_recalled(self) -> Message | None:
         """Return the message for later to recall next: the last, then the one before it."""
@@ -187,6 +197,7 @@ class Waiting(BaseModel):
         self._changed()
 
     def replace(self, message: Message, **changes: object) -> None:
+        changes["unchecked"] = message.unchecked or changes.get("text") not in (None, message.text)
         self.messages[self.messages.index(message)] = message.model_copy(update=changes)
         self._changed()
 

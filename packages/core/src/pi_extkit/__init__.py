@@ -36,7 +36,7 @@ from pi_extkit.events import (
     UserMessage,
 )
 from pi_extkit.extension import Api, Guard, Switch
-from pi_extkit.host import Frame, Host, Model, PastReply, Pin, Session, ShellJob
+from pi_extkit.host import Frame, Host, Model, PastReply, Pin, Session, ShellJob, Unsent
 from pi_extkit.jobs import Cancelled
 from pi_extkit.settings import Settings
 from pi_extkit.tools import ToolResult
@@ -147,6 +147,7 @@ __all__ = [
     "ToolRun",
     "TurnEnd",
     "TurnStart",
+    "Unsent",
     "Usage",
     "UserCommand",
     "UserInput",

@@ -72,14 +72,14 @@ class Running:
     def press(self, trigger: str, editor: Editor) -> bool:
         """Offer a key to each binding until one uses it. A failing one changes no text."""
         for binding in self.bindings():
-            before = editor.replacement, editor.history.copy()
+            before = editor.replacement, editor.history.copy(), editor.draft_labels
             try:
                 with jobs.all_or_nothing():
                     applies = binding.applies(trigger, editor, self._host)
                     if applies and self._invoke(binding.handler, editor, self._host):
                         return True
             except Exception as error:
-                editor.replacement, editor.history = before
+                editor.replacement, editor.history, editor.draft_labels = before
                 self._on_error(f"key {trigger}", error)
         return False
 

@@ -62,6 +62,8 @@ class Editor:
         previous: str = "",
         typed: str = "",
         labels: tuple[str, ...] = (),
+        draft_labels: tuple[str, ...] = (),
+        is_command: bool = False,
     ) -> None:
         self._text = text
         self.cursor = cursor
@@ -70,14 +72,16 @@ class Editor:
         self.kind = kind
         self.shell_running = shell_running
         """A command of the model's or the user's runs in the foreground."""
-        self.is_command = kind != "message"
-        """The draft is a command for the host rather than a message."""
+        self.is_command = is_command or kind != "message"
+        """The draft is no plain message, or begins like a command. Join no other text to it."""
         self.previous = previous
         """For `Action.EDITED`: the start of the draft before the key."""
         self.typed = typed
         """For `Action.EDITED`: the character that the key stands for, if any."""
         self.labels = labels
         """Those that the draft would get if it were submitted. See `Host.set_labels`."""
+        self.draft_labels = draft_labels
+        """Those of `labels` that the draft keeps because its text came back. Assign to change."""
         self.replacement: str | None = None
         self.history: list[str] = []
 
@@ -167,6 +171,8 @@ class Row:
     dim: bool = False
     shell_seconds: int | None = None
     """Shown only while a shell command has been in the foreground for this long."""
+    draft_label: str | None = None
+    """Shown only while this is among `Editor.draft_labels`."""
 
 
 class EditorWrapper:

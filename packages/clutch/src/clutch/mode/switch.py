@@ -16,8 +16,10 @@ from pi_extkit import (
     Editor,
     EditorWrapper,
     Entry,
+    Hint,
     Host,
     Idle,
+    Row,
     Switch,
     UserMessage,
 )
@@ -60,7 +62,13 @@ class Mode(EditorWrapper):
     def badge(self) -> Badge | None:
         return wording.BADGES.get(self.state)
 
-    def toggle(self, _: Editor, host: Host) -> bool:
+    def rows(self) -> Iterator[Row]:
+        if self.state.target:
+            release = Hint((self._key,), "twice to release it")
+            yield Row("This draft still runs in plan mode", (release,), draft_label=LABEL)
+
+    def toggle(self, editor: Editor, host: Host) -> bool:
+        editor.draft_labels = tuple(label for label in editor.draft_labels if label != LABEL)
         self.request(not self.state.target, host)
         return True
 

@@ -14,6 +14,7 @@ class Send(Effect):
     images: tuple[Image, ...]
     frame: Frame | None
     labels: tuple[str, ...]
+    unchecked: tuple[str, ...]
 
 
 class Nudge(Effect):

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pi_extkit.backend import Effect
-from pi_extkit.host import Level
+from pi_extkit.host import Level, Unsent
 
 
 class Progress(Effect):
@@ -19,4 +19,4 @@ class Notify(Effect):
 
 class ReturnText(Effect):
     op: Literal["return_text"] = "return_text"
-    text: str
+    texts: tuple[str | Unsent, ...]

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from pi_extkit.backend import Effect
+from pi_extkit.host import Unsent
 
 
 class AppendEntry(Effect):
@@ -17,5 +18,5 @@ class Remember(Effect):
     op: Literal["remember"] = "remember"
     state: Any
     field: str | None = None
-    unsent: str
+    unsent: tuple[Unsent, ...]
     labels: tuple[str, ...]

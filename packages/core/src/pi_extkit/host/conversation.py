@@ -60,10 +60,12 @@ class ConversationCalls(Protocol):
         images: Sequence[Image] = (),
         frame: Frame | None = None,
         labels: Iterable[str] = (),
+        unchecked: Iterable[str] = (),
     ) -> None:
         """Send a user message: into the next request if the agent works, else as a new turn.
 
-        A `Receipt` with the same `ids` follows.
+        A `Receipt` with the same `ids` follows. `unchecked` are the parts of `text` that the user
+        typed but did not submit, such as a draft that a key took. They pass `Prompt` first.
         """
 
     def delivered(self, ids: Sequence[str]) -> set[str]:

@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from pi_extkit.events import Value
+
 if TYPE_CHECKING:
     from pi_extkit.display import Card, Line, Span
 
 Level = Literal["info", "warning", "error"]
+
+
+class Unsent(Value):
+    """Text that the user has typed and that has not been sent, with the labels that it had then."""
+
+    text: str
+    labels: tuple[str, ...] = ()
 
 
 class ScreenCalls(Protocol):
@@ -16,8 +25,12 @@ class ScreenCalls(Protocol):
     def notify(self, text: str, level: Level = "info") -> None:
         """Show a notice, which is not stored."""
 
-    def return_text(self, text: str) -> None:
-        """Put `text` in the editor, ahead of the draft."""
+    def return_text(self, *texts: str | Unsent) -> None:
+        """Put these in the editor, ahead of the draft, which then keeps their labels.
+
+        A command or a shell line is never joined to other text. What cannot be joined is set
+        aside, until the user fetches it into an empty editor.
+        """
 
     def select(
         self,

@@ -25,9 +25,11 @@ class ShellJob(Value):
     private: bool = False
     """No model may learn of it."""
     here: bool = True
-    """It was started in this session."""
+    """This conversation holds the command. A fork does, and a branch from before it does not."""
     acknowledged: bool = False
     """An extension has dealt with its end, or answers all of the user's commands."""
+    repeated: bool = False
+    """Another conversation that holds the command has already heard of its end."""
 
 
 class ShellCalls(Protocol):

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
+from pi_extkit.host.screen import Unsent
+
 
 class StorageCalls(Protocol):
     def read_entries(self, kind: str) -> Sequence[object]:
@@ -13,7 +15,9 @@ class StorageCalls(Protocol):
     def append_entry(self, kind: str, data: BaseModel) -> None:
         """Add an entry, which no model sees, to the active branch."""
 
-    def remember(self, state: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()) -> None:
+    def remember(
+        self, state: BaseModel, *, unsent: Iterable[Unsent] = (), labels: Iterable[str] = ()
+    ) -> None:
         """Keep `state` in the host's memory, in case the extension's process has to restart.
 
         If it cannot restart, the host puts `unsent` in the editor and drops the private state.
@@ -21,7 +25,12 @@ class StorageCalls(Protocol):
         """
 
     def remember_item(
-        self, field: str, item: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()
+        self,
+        field: str,
+        item: BaseModel,
+        *,
+        unsent: Iterable[Unsent] = (),
+        labels: Iterable[str] = (),
     ) -> None:
         """Add to a list of the remembered state, and to `unsent` and `labels`, in constant time."""
 

@@ -26,10 +26,17 @@ class HostedConversation(Hosting):
         images: Sequence[Image] = (),
         frame: Frame | None = None,
         labels: Iterable[str] = (),
+        unchecked: Iterable[str] = (),
     ) -> None:
-        attached = tuple(images)
         self._apply(
-            ops.Send(text=text, ids=tuple(ids), images=attached, frame=frame, labels=tuple(labels))
+            ops.Send(
+                text=text,
+                ids=tuple(ids),
+                images=tuple(images),
+                frame=frame,
+                labels=tuple(labels),
+                unchecked=tuple(unchecked),
+            )
         )
 
     def delivered(self, ids: Sequence[str]) -> set[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pi_extkit import backend
 from pi_extkit.backend import screen as ops
-from pi_extkit.host import Level
+from pi_extkit.host import Level, Unsent
 from pi_extkit.hosting.base import Hosting
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ class HostedScreen(Hosting):
     def notify(self, text: str, level: Level = "info") -> None:
         self._apply(ops.Notify(text=text, level=level))
 
-    def return_text(self, text: str) -> None:
-        self._apply(ops.ReturnText(text=text))
+    def return_text(self, *texts: str | Unsent) -> None:
+        self._apply(ops.ReturnText(texts=texts))
 
     def select(
         self,

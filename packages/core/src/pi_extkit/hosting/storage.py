@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pi_extkit import jobs
 from pi_extkit.backend import storage as ops
 from pi_extkit.codec import plain
+from pi_extkit.host import Unsent
 from pi_extkit.hosting.base import Hosting
 
 
@@ -24,17 +25,26 @@ class HostedStorage(Hosting):
             jobs.undo_with(self.entries[kind].pop)
             self._apply(effect)
 
-    def remember(self, state: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()) -> None:
-        effect = ops.Remember(state=plain(state), unsent=unsent, labels=tuple(labels))
+    def remember(
+        self, state: BaseModel, *, unsent: Iterable[Unsent] = (), labels: Iterable[str] = ()
+    ) -> None:
+        effect = ops.Remember(state=plain(state), unsent=tuple(unsent), labels=tuple(labels))
         with jobs.shielded(), self._storing:
             self._apply(effect)
             jobs.undo_with(partial(setattr, self, "_memory", self._memory))
             self._memory = effect.state
 
     def remember_item(
-        self, field: str, item: BaseModel, *, unsent: str = "", labels: Iterable[str] = ()
+        self,
+        field: str,
+        item: BaseModel,
+        *,
+        unsent: Iterable[Unsent] = (),
+        labels: Iterable[str] = (),
     ) -> None:
-        effect = ops.Remember(state=plain(item), field=field, unsent=unsent, labels=tuple(labels))
+        effect = ops.Remember(
+            state=plain(item), field=field, unsent=tuple(unsent), labels=tuple(labels)
+        )
         with jobs.shielded(), self._storing:
             if not isinstance((self._memory or {}).get(field), list):
                 raise LookupError(f"no state with a list {field!r} has been remembered")

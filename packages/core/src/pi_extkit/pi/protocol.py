@@ -18,7 +18,7 @@ from pi_extkit.host import Session
 from pi_extkit.jobs import Stage
 from pi_extkit.tools import ToolResult
 
-PROTOCOL = 3
+PROTOCOL = 4
 """Changes whenever a bridge and a worker stop being compatible."""
 
 Outcome = Literal["done", "cancelled", "failed"]
@@ -57,6 +57,7 @@ class ChangeDraft(Effect):
     op: Literal["draft"] = "draft"
     text: str | None
     history: list[str]
+    labels: tuple[str, ...] | None
 
 
 class Draft(Query):
@@ -121,6 +122,8 @@ class Key(Value):
     kind: Kind
     shell_running: bool
     labels: tuple[str, ...]
+    draft_labels: tuple[str, ...]
+    is_command: bool
     previous: str = ""
     typed: str = ""
 

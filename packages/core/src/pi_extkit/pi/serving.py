@@ -151,9 +151,10 @@ class Served:
             **{name: value for name, value in vars(key).items() if name not in _NOT_THE_EDITORS},
         )
         used = running.press(key.trigger, editor)
-        if editor.replacement is not None or editor.history:
+        labels = None if editor.draft_labels == key.draft_labels else editor.draft_labels
+        if editor.replacement is not None or editor.history or labels is not None:
             self._backend.apply(
-                protocol.ChangeDraft(text=editor.replacement, history=editor.history)
+                protocol.ChangeDraft(text=editor.replacement, history=editor.history, labels=labels)
             )
         return used
 

@@ -2,7 +2,7 @@
 /** @import { ExtensionAPI, ExtensionCommandContext, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
 /** @import { Registration } from "./rpc/process.js" */
-/** @import { Declaration, Row } from "./rpc/protocol.js" */
+/** @import { Declaration, Row, Unsent } from "./rpc/protocol.js" */
 import { join } from "node:path";
 import { Channel } from "./capabilities/channel.js";
 import { runCommand } from "./capabilities/commands.js";
@@ -16,6 +16,7 @@ import { Keys } from "./capabilities/keys.js";
 import { Lifecycle } from "./capabilities/lifecycle.js";
 import { Notices } from "./capabilities/notices.js";
 import { Painter } from "./capabilities/painting.js";
+import { Prompts } from "./capabilities/prompts.js";
 import { composeConversation } from "./conversation.js";
 import { PromptEditor } from "./pi/editor.js";
 import { Mode } from "./pi/mode.js";
@@ -32,8 +33,11 @@ const DECLARATION = 1;
 /** Python's start competes with pi's first frames, so it follows them unless it is needed sooner. */
 const START_DELAY_MS = 50;
 
-/** @param {string} text @returns {Row} */
-const row = (text) => ({ text, hints: [], dim: false, shell_seconds: null });
+/** @param {Partial<Row>} fields @returns {Row} */
+const row = (fields) => ({
+  ...{ text: "", hints: [], dim: false, shell_seconds: null, draft_label: null },
+  ...fields,
+});
 
 /** @param {ExtensionAPI} pi @param {ExtensionContext} ctx @param {SessionStartEvent["reason"]} reason */
 export function compose(pi, ctx, reason) {
@@ -69,9 +73,9 @@ export function compose(pi, ctx, reason) {
     },
     (peer) => interactive || lifecycle.shapesRequests(peer),
   );
-  const drafts = new Drafts({ editor, screen, safely });
-  const returnText = (/** @type {string} */ text) => drafts.giveBack(text);
-  const handBack = safely((/** @type {string} */ text, /** @type {string} */ why) => {
+  const drafts = new Drafts({ pi, editor, screen, safely, changed: safely(refresh) });
+  const returnText = (/** @type {(string | Unsent)[]} */ ...texts) => drafts.giveBack(texts);
+  const handBack = safely((/** @type {string | Unsent} */ text, /** @type {string} */ why) => {
     returnText(text);
     notices.notify(why, "warning");
   });
@@ -84,20 +88,21 @@ export function compose(pi, ctx, reason) {
     refusal: (...args) => guards.refusal(...args),
   });
   const lifecycle = new Lifecycle({
-    ...{ pi, ctx, reason, folder, returnText, complain },
+    ...{ pi, ctx, reason, folder, drafts, complain },
     allowedTools: (peer) => guards.allowed(peer),
   });
   /** @type {Channel} */
   const channel = new Channel({
-    ...{ editor, screen, safely },
+    ...{ editor, screen, safely, drafts },
     shown: painter.shown,
     take: (data) => keys.take(data),
     questionOpen: () => dialogs.hasFocus,
   });
   const holdKeys = channel.hold.bind(channel);
+  const prompts = new Prompts({ pi, roster, returnText, ending: () => ending });
   if (session)
     watchDeclared({
-      ...{ pi, manager, session, roster, safely, returnText },
+      ...{ pi, manager, session, roster, safely, returnText, prompts },
       ending: () => ending,
       warn: safely((text) => notices.notify(text, "warning")),
     });
@@ -105,7 +110,7 @@ export function compose(pi, ctx, reason) {
     session &&
     composeConversation({
       ...{ pi, manager, session, screen, editor, roster, safely, holdKeys, returnText, handBack },
-      ...{ mode, tools, refresh: safely(refresh) },
+      ...{ mode, tools, drafts, channel, prompts, refresh: safely(refresh) },
       holdsText: () => lifecycle.holdsText,
       untilPause: (signal) => dialogs.untilPause(signal),
     });
@@ -118,11 +123,10 @@ export function compose(pi, ctx, reason) {
       stats: () => found.getSessionStats(),
     });
   const keys = new Keys({
-    ...{ pi, editor, roster, safely, channel },
+    ...{ pi, editor, roster, safely, channel, drafts },
     busy: () => !!conversation?.activity.busy,
     offering: () => conversation?.intake.offering,
     inShell: () => conversation?.jobs.foregroundSeconds !== undefined,
-    labels: () => conversation?.intake.labels ?? [],
     guardKeys: (peer) => guards.keysOf(peer),
     perform(action, text, act) {
       const isMessage = action === "@submit" || action === "@follow-up";
@@ -147,14 +151,16 @@ export function compose(pi, ctx, reason) {
     const seconds = conversation?.jobs.foregroundSeconds ?? -1;
     const rows = live
       .flatMap(({ view }) => view.rows)
-      .filter(({ shell_seconds: after }) => (after ?? -1) <= seconds);
+      .filter(({ shell_seconds: after }) => (after ?? -1) <= seconds)
+      .filter(({ draft_label: label }) => !label || drafts.keptLabels.includes(label));
     for (const peer of roster.peers) {
       const allowed = peer.down && guards.allowed(peer);
       const rest = allowed && (allowed.length ? "tools can only read" : "tools are blocked");
-      if (rest) rows.push(row(`${peer.name} has stopped; ${rest}`));
+      if (rest) rows.push(row({ text: `${peer.name} has stopped; ${rest}` }));
     }
     if (dialogs.waiting)
-      rows.push(row(`${dialogs.waiting} has a question. It opens when you pause.`));
+      rows.push(row({ text: `${dialogs.waiting} has a question. It opens when you pause.` }));
+    rows.push(...drafts.rows.map(row));
     painter.show(
       rows,
       live.flatMap(({ view }) => view.badges),

@@ -8,6 +8,7 @@
 /** @import { Screen } from "./pi/screen.js" */
 /** @import { Session } from "./pi/session.js" */
 /** @import { Tools } from "./pi/tools.js" */
+/** @import { Unsent } from "./rpc/protocol.js" */
 /** @import { Roster } from "./rpc/roster.js" */
 /** @import { Listener } from "./rpc/worker.js" */
 import { ActivityWatch } from "./capabilities/activity.js";
@@ -35,8 +36,11 @@ import { event } from "./rpc/peer.js";
  * @param {Roster} parts.roster
  * @param {Listener["safely"]} parts.safely
  * @param {Channel["hold"]} parts.holdKeys
- * @param {(text: string) => void} parts.returnText
- * @param {(text: string, why: string) => void} parts.handBack
+ * @param {Channel} parts.channel
+ * @param {import("./capabilities/drafts.js").Drafts} parts.drafts
+ * @param {import("./capabilities/prompts.js").Prompts} parts.prompts
+ * @param {(text: string | Unsent) => void} parts.returnText
+ * @param {(text: string | Unsent, why: string) => void} parts.handBack
  * @param {() => boolean} parts.holdsText
  * @param {(signal: AbortSignal) => Promise<void>} parts.untilPause
  * @param {() => void} parts.refresh
@@ -44,6 +48,7 @@ import { event } from "./rpc/peer.js";
 export function composeConversation({ pi, manager, session, screen, editor, roster, ...parts }) {
   const { mode, tools, safely, holdKeys, returnText, handBack, holdsText, untilPause, refresh } =
     parts;
+  const { drafts, channel, prompts } = parts;
   const { interactive } = screen;
   const busy = () => activity.busy;
   const notes = new Notes({ pi, manager, session, roster });
@@ -56,13 +61,13 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
   const jobs = new Jobs({
     ...{ roster, safely, expectRest, refresh },
     tools: interactive ? tools : undefined,
-    sessionId: manager.getSessionId(),
+    ...{ manager, session },
     record: (...args) => shell.record(...args),
   });
   /** @type {UserShell<Job>} */
   const shell = new UserShell({
-    ...{ session, mode, roster, jobs, holdKeys, safely },
-    onTerminal: (python, shellPath) => onTerminal({ screen, untilPause }, python, shellPath),
+    ...{ session, mode, roster, jobs, holdKeys, safely, channel, drafts },
+    onTerminal: (...args) => onTerminal({ screen, untilPause, drafts }, ...args),
     check: safely(() => activity.check()),
   });
   const userShell = () => jobs.awaitUser();
@@ -74,12 +79,14 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
   /** @type {Intake} */
   const intake = new Intake({
     ...{ pi, session, editor, roster, interactive, busy, handBack, holdsText, holdKeys, userShell },
+    ...{ drafts, prompts },
     lines: mode && lines,
   });
   /** @type {Delivery} */
   const delivery = new Delivery({
-    ...{ pi, session, editor, safely, returnText },
+    ...{ pi, session, editor, safely, returnText, prompts },
     activity: () => activity,
+    queuedLabels: () => intake.waitingLabels,
     resend: (...args) => intake.resend(...args),
   });
   /** @type {ActivityWatch} */
@@ -94,6 +101,8 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
     },
   });
 
+  session.onNavigated(() => jobs.moved());
+  session.onQueueCleared(() => drafts.expectQueued([...delivery.labels, ...intake.waitingLabels]));
   pi.on("message_start", async ({ message }) => {
     if (message.role === "custom") await roster.settled(); // Its note may be about to change.
     if (message.role !== "user") return;

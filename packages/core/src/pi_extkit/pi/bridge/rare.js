@@ -12,7 +12,6 @@ import { createRequire } from "node:module";
  * @property {typeof import("./capabilities/leaving.js")} leaving
  * @property {typeof import("./capabilities/news.js")} news
  * @property {typeof import("./capabilities/programs.js")} programs
- * @property {typeof import("./capabilities/prompts.js")} prompts
  */
 
 const load = createRequire(import.meta.url);

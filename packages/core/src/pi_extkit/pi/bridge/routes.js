@@ -55,11 +55,11 @@ export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }
     context: (context, { name }) => notes.addContext(name, context),
     pins: ({ pins }, { name }) => notes.set(name, { pins }),
     note: (note, { name }) => notes.set(name, { note }),
-    labels: ({ labels }, { name }) => intake.setLabels(name, labels),
+    labels: ({ labels }, { name }) => drafts.setLabels(name, labels),
     new_session: ({ prompt, entries }, _, scope) => scope.newSession?.(prompt, entries),
     progress: ({ text }, _, scope) => scope.progress?.(text),
     notify: ({ text, level }) => notices.notify(text, level),
-    return_text: ({ text }) => drafts.giveBack(text),
+    return_text: ({ texts }) => drafts.giveBack(texts),
     draft(change, _, { draft = "", redrafted }) {
       drafts.change(change, draft);
       if (change.text !== null) redrafted?.(change.text);

@@ -21,6 +21,7 @@ export function announceEvents(pi, declaration) {
  * @param {Session} parts.session
  * @param {Roster} parts.roster
  * @param {Listener["safely"]} parts.safely
+ * @param {{watch(): void}} parts.prompts
  * @param {() => boolean} parts.ending
  * @param {(text: string) => void} parts.returnText
  * @param {(text: string) => void} parts.warn
@@ -32,7 +33,7 @@ export function watchDeclared(parts) {
   const channels = new Set(declarations.flatMap(({ channels }) => channels ?? []));
   /** @satisfies {Partial<Record<keyof Events, () => void>>} */
   const watchers = {
-    prompt: () => rare("prompts").watch(parts),
+    prompt: () => parts.prompts.watch(),
     first_request: () => rare("instructions").watch(parts),
     turn_start: () => rare("news").watchTurns(parts, "turn_start"),
     turn_end: () => rare("news").watchTurns(parts, "turn_end"),

@@ -1,6 +1,7 @@
 """Run a command on a terminal of its own, joined to ours, and write what it prints to file 3.
 
 Only the command's output is read. Input that it hides is never echoed, so it is never seen here.
+File 4 supplies the keys that were typed ahead, and takes back those that the command did not read.
 """
 
 import os
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 else:
     from plain import PlainText
 
-RECORD = 3
+RECORD, TYPED = 3, 4
 CHUNK = 1 << 16
 BACKLOG = 64
 """Reads that empty a terminal, even if the command has left children that go on printing."""
@@ -34,7 +35,17 @@ def become(command: list[str], terminal: int) -> NoReturn:
         os._exit(127)
 
 
-def relay(child: int, master: int) -> int:
+def echoes_lines(terminal: int) -> bool:
+    wanted = termios.ECHO | termios.ICANON
+    return bool(termios.tcgetattr(terminal)[tty.LFLAG] & wanted == wanted)
+
+
+def unread(terminal: int) -> bytes:
+    tty.setraw(terminal, termios.TCSANOW)  # This makes an unfinished line readable too.
+    return os.read(terminal, CHUNK) if select.select([terminal], [], [], 0)[0] else b""
+
+
+def relay(child: int, master: int, terminal: int, typed: bytes) -> int:
     """Copy both ways until the command has ended, and return its wait status."""
     woken, wake = os.pipe()
     for file in wake, master:
@@ -42,7 +53,6 @@ def relay(child: int, master: int) -> int:
     signal.set_wakeup_fd(wake)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.signal(signal.SIGWINCH, lambda *_: termios.tcsetwinsize(master, termios.tcgetwinsize(0)))
-    typed = b""
     with open(RECORD, "w", encoding="utf-8") as record:
         text = PlainText(record)
 
@@ -63,18 +73,26 @@ def relay(child: int, master: int) -> int:
                 if master in readable:
                     show()
                 if writable:
-                    typed = typed[os.write(master, typed) :]
+                    taken = os.write(master, typed)
+                    if echoes_lines(terminal):
+                        text.expect_echo(typed[:taken])
+                    typed = typed[taken:]
         with suppress(OSError):
             for _ in range(BACKLOG):
                 show()
         sys.stdout.write(text.close())
+    with suppress(OSError):
+        os.write(TYPED, unread(terminal) + typed)
     return ended[1]
 
 
 def main() -> NoReturn:
-    os.set_inheritable(RECORD, False)
-    for file in 0, 1:
+    for file in RECORD, TYPED:
+        os.set_inheritable(file, False)
+    for file in 0, 1, TYPED:
         os.set_blocking(file, True)
+    with open(TYPED, "rb", closefd=False) as ahead:
+        typed = ahead.read()
     modes = termios.tcgetattr(0)
     master, terminal = os.openpty()  # Our copy keeps it open if the command redirects everything.
     termios.tcsetattr(terminal, termios.TCSANOW, modes)
@@ -83,7 +101,7 @@ def main() -> NoReturn:
     try:
         if not (child := os.fork()):
             become(sys.argv[1:], terminal)
-        code = os.waitstatus_to_exitcode(relay(child, master))
+        code = os.waitstatus_to_exitcode(relay(child, master, terminal, typed))
     finally:
         with suppress(termios.error):
             termios.tcsetattr(0, termios.TCSANOW, modes)

@@ -27,9 +27,20 @@ class PlainText:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._rest = self._line = ""
         self._column = 0
+        self._echoes: list[bytes] = []
         self._full_screen = False
 
+    def expect_echo(self, typed: bytes) -> None:
+        """Leave out the echo of these keys, unless a prompt asked for them.
+
+        They may be a password for a program that has not yet turned the echo off.
+        """
+        if not self._line:
+            self._echoes += re.findall(rb"[^\x00-\x1f\x7f]+", typed)
+
     def feed(self, data: bytes) -> None:
+        while self._echoes and self._echoes[0] in data:
+            data = data.replace(self._echoes.pop(0), b"", 1)
         text, self._rest = self._rest + self._decoder.decode(data), ""
         for token in _TOKEN.finditer(text):
             if token["unfinished"]:

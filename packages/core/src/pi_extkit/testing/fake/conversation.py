@@ -11,7 +11,7 @@ from pi_extkit.backend import display, lines, session
 from pi_extkit.codec import plain
 from pi_extkit.events import Image, Kind, ToolCall
 from pi_extkit.events.turns import Amend, FirstRequest, Instructions, ToolFinished
-from pi_extkit.host import Frame, PastReply, Pin
+from pi_extkit.host import Frame, PastReply, Pin, Unsent
 from pi_extkit.testing.fake.base import FakeBase
 from pi_extkit.tools import ToolResult
 
@@ -23,6 +23,7 @@ class Sent:
     images: tuple[Image, ...] = ()
     frame: Frame | None = None
     labels: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
 
 
 class FakeConversation(FakeBase):
@@ -88,7 +89,7 @@ class FakeConversation(FakeBase):
             if outcome == "delivered":
                 self.arrive(sent)
             elif outcome == "withdrawn":
-                self.return_text(sent.text)
+                self.return_text(Unsent(text=sent.text, labels=sent.labels))
             receipt = {"ids": sent.ids, "outcome": outcome, "reason": reason}
             self.emit(events.Receipt.model_validate(receipt))
 

@@ -6,6 +6,7 @@ from pi_extkit.backend import dialogs, display
 from pi_extkit.backend import screen as ops
 from pi_extkit.display import Card, Spans
 from pi_extkit.editor import Action, Editor
+from pi_extkit.host import Unsent
 from pi_extkit.testing.fake.base import FakeBase
 
 
@@ -17,6 +18,9 @@ class FakeScreen(FakeBase):
     def _prepare(self) -> None:
         super()._prepare()
         self.draft = ""
+        self.draft_labels: tuple[str, ...] = ()
+        self.set_aside: list[Unsent] = []
+        """Returned text that could not be joined to the draft."""
         self.history: list[str] = []
         self.notices: list[str] = []
         self.progress_texts: list[str] = []
@@ -41,17 +45,25 @@ class FakeScreen(FakeBase):
 
     @property
     def rows(self) -> list[str]:
-        return [row.text for row in self.running.rows() if row.text]
+        shown = (
+            row for row in self.running.rows() if row.draft_label in (None, *self.draft_labels)
+        )
+        return [row.text for row in shown if row.text]
 
     @property
     def badge(self) -> str:
         return "".join(badge.cells for badge in self.running.badges())
 
     def _offer(self, trigger: str, editor: Editor) -> bool:
+        editor.draft_labels = self.draft_labels
+        editor.labels = tuple(dict.fromkeys(editor.labels + self.draft_labels))
+        before = self.draft_labels
         used = self._run("key", lambda: self.running.press(trigger, editor))
         self.history += editor.history
         if editor.replacement is not None:
             self.draft = editor.replacement
+        if editor.draft_labels != before or not self.draft:
+            self.draft_labels = editor.draft_labels if self.draft else ()
         return used
 
     def _do_progress(self, effect: ops.Progress) -> None:
@@ -61,7 +73,13 @@ class FakeScreen(FakeBase):
         self.notices.append(effect.text)
 
     def _do_return_text(self, effect: ops.ReturnText) -> None:
-        self.draft = "\n".join(filter(None, [effect.text, self.draft]))
+        for given in reversed(effect.texts):
+            one = Unsent(text=given) if isinstance(given, str) else given
+            if self.draft and {self.kind_of(one.text), self.kind_of(self.draft)} != {"message"}:
+                self.set_aside.insert(0, one)
+            else:
+                self.draft = "\n".join(filter(None, [one.text, self.draft]))
+                self.draft_labels = tuple(dict.fromkeys(self.draft_labels + one.labels))
 
     def _do_select(self, dialog: dialogs.Select) -> int | None:
         choice = self.answer(dialog.title, dialog.options)

@@ -4,6 +4,7 @@
 /** @import { Screen } from "../pi/screen.js" */
 /** @import { Listener } from "../rpc/worker.js" */
 import { within } from "../logic/time.js";
+import { asPlainInput } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
 /** How long keys wait for the next session's bridge. A reload may have removed it. */
@@ -17,6 +18,7 @@ let takeOver;
  * @property {Screen} screen
  * @property {Listener["safely"]} safely
  * @property {Promise<unknown>} shown The session's editor is on screen.
+ * @property {{noticeKey(): void, review(): void}} drafts
  * @property {(data: string) => void} take
  * @property {() => boolean} questionOpen
  */
@@ -33,7 +35,10 @@ export class Channel {
   constructor(needs) {
     this.#needs = needs;
     needs.editor.onKey = (data) => {
-      if (!this.#holds && !this.#waiting.length && !this.#ended) return needs.take(data);
+      if (!this.#holds && !this.#waiting.length && !this.#ended) {
+        needs.drafts.noticeKey();
+        return this.#take(data);
+      }
       this.#waiting.push(data);
       if (!this.#holds) this.#replay();
     };
@@ -47,7 +52,7 @@ export class Channel {
     this.#holds++;
     if (!this.#ended) this.#listen();
     const release = this.#needs.safely(() => {
-      this.#holds--;
+      if (!--this.#holds) this.#needs.drafts.review();
       if (changesScreen || this.#waiting.length) this.#replay();
     });
     promise.then(release, release);
@@ -57,6 +62,11 @@ export class Channel {
   retry(data, promise) {
     this.#waiting.unshift(data);
     this.hold(promise);
+  }
+
+  /** Remove the keys that wait, and return them as a terminal in its usual mode sends them. */
+  takeTypedAhead() {
+    return this.#waiting.splice(0).map(asPlainInput).join("");
   }
 
   /** The session is ending. Collect all typing for the next one, if there will be one. @param {boolean} quitting */
@@ -94,8 +104,14 @@ export class Channel {
     return { consume: true };
   };
 
+  /** @param {string} data */
+  #take(data) {
+    this.#needs.take(data);
+    if (!this.#holds) this.#needs.drafts.review();
+  }
+
   #replay() {
-    const { editor, screen, take, questionOpen } = this.#needs;
+    const { editor, screen, questionOpen } = this.#needs;
     while (!this.#holds && !this.#ended && this.#waiting.length) {
       editor.follow();
       // A replayed key may open one of pi's dialogs, which then gets the rest. Ours never do.
@@ -103,7 +119,7 @@ export class Channel {
       const { focused } = screen;
       if (forEditor ? !editor.found : !focused?.handleInput) break;
       const data = /** @type {string} */ (this.#waiting.shift());
-      if (forEditor) take(data);
+      if (forEditor) this.#take(data);
       else focused.handleInput(data);
       // The list follows the text a moment later. An Enter would pick from the old one.
       if (editor.completing && this.#waiting.length) this.hold(new Promise(setImmediate));

@@ -3,7 +3,7 @@
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Session } from "../pi/session.js" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Nudge, Receipt, Send, Tell } from "../rpc/protocol.js" */
+/** @import { Nudge, Receipt, Send, Tell, Unsent } from "../rpc/protocol.js" */
 /** @import { Listener } from "../rpc/worker.js" */
 import { Parcels } from "../logic/parcels.js";
 import { textOf } from "../logic/text.js";
@@ -23,7 +23,9 @@ const INPUT_MS = 10_000;
  * @property {Session} session
  * @property {Pick<PromptEditor, "watchBriefly" | "found">} editor
  * @property {Listener["safely"]} safely
- * @property {(text: string) => void} returnText
+ * @property {(text: Unsent) => void} returnText
+ * @property {() => string[]} queuedLabels
+ * @property {Pick<import("./prompts.js").Prompts, "watched" | "checkParts">} prompts
  * @property {() => {working: boolean, tellBusy(): boolean, expectRest(): void, check(): void}} activity
  * @property {(text: string, images: InputEvent["images"], prompt: () => Promise<void>) => Promise<void>} resend
  */
@@ -159,7 +161,8 @@ export class Delivery {
       this.#finish(parcel, "missed");
       if (index < 0) continue;
       const { steering, followUp } = session.takeQueuedText();
-      returnText([...steering.toSpliced(index, 1), ...followUp].join("\n\n"));
+      const text = [...steering.toSpliced(index, 1), ...followUp].join("\n\n");
+      returnText({ text, labels: this.#needs.queuedLabels() });
     }
   }
 
@@ -190,7 +193,7 @@ export class Delivery {
 
   /** @param {Peer} peer @param {Send} message @param {boolean} late */
   #post(peer, message, late) {
-    const { session, editor, safely, activity, resend } = this.#needs;
+    const { session, editor, safely, activity, resend, prompts } = this.#needs;
     const { promise: accepted, resolve: accept } = Promise.withResolvers();
     const parcel = this.#parcels.offer({ peer, message, accepted }, Date.now());
     if (late || this.#ended) return this.#finish(parcel, "missed");
@@ -198,8 +201,8 @@ export class Delivery {
       ({ data, mime_type }) => /** @type {const} */ ({ type: "image", data, mimeType: mime_type }),
     );
     const midRun = session.streaming;
-    const prompt = () =>
-      session.prompt(message.text, {
+    const prompt = (/** @type {string} */ text) =>
+      session.prompt(text, {
         images: images.length ? images : undefined,
         source: "extension",
         streamingBehavior: "steer",
@@ -221,7 +224,14 @@ export class Delivery {
     const refuse = safely((error) =>
       this.#finish(parcel, "refused", String(error?.message ?? error).split("\n")[0]),
     );
-    this.finished = resend(message.text, images, prompt)
+    const send = async () => {
+      let { text, unchecked } = message;
+      if (unchecked.length && prompts.watched)
+        text = await prompts.checkParts(text, unchecked, midRun ? "now" : "idle");
+      if (text || images.length) await resend(text, images, () => prompt(text));
+      else this.#finish(parcel, "withdrawn");
+    };
+    this.finished = send()
       .catch(refuse)
       .then(accept)
       .then(safely(() => activity().check()));
@@ -253,6 +263,6 @@ export class Delivery {
     const undelivered = outcome === "missed" || outcome === "refused";
     peer
       .ask(event("receipt", { ids: message.ids, outcome, reason }))
-      .then(safely(() => peer.down && undelivered && returnText(message.text)));
+      .then(safely(() => peer.down && undelivered && returnText(message)));
   }
 }

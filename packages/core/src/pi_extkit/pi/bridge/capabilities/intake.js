@@ -2,6 +2,7 @@
 /** @import { ExtensionAPI, InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent" */
 /** @import { PromptEditor } from "../pi/editor.js" */
 /** @import { Session } from "../pi/session.js" */
+/** @import { Unsent } from "../rpc/protocol.js" */
 /** @import { Roster } from "../rpc/roster.js" */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { TypedMessages } from "../logic/labels.js";
@@ -23,7 +24,9 @@ const LEAVE_MS = 2000;
  * @property {() => boolean} busy
  * @property {() => number | null} userShell The job that is the user's running command.
  * @property {{running: boolean} | undefined} lines None if no command could be run later.
- * @property {(text: string, why: string) => void} handBack
+ * @property {(text: Unsent, why: string) => void} handBack
+ * @property {Pick<import("./drafts.js").Drafts, "labels" | "currentLabels" | "giveBack">} drafts
+ * @property {Pick<import("./prompts.js").Prompts, "watched" | "check">} prompts
  * @property {() => boolean} holdsText Whether an extension has text that it has not sent.
  * @property {(promise: Promise<unknown>, changesScreen?: boolean) => void} holdKeys
  */
@@ -36,8 +39,6 @@ export class Intake {
   finished;
   /** The last offer of a message to the extensions, while it is open. @type {Promise<unknown> | undefined} */
   offering;
-  /** @type {Map<string, string[]>} */
-  #labels = new Map();
   #typed = new TypedMessages();
   #lastSubmitted = "";
   /** Prompts on their way through `input` that were typed behind a command. @type {{later: boolean}[]} */
@@ -54,19 +55,9 @@ export class Intake {
     needs.pi.on("input", (event) => this.#onInput(event));
   }
 
-  /** Those that a message gets if it is typed now. */
-  get labels() {
-    return [...this.#labels.values()].flat();
-  }
-
   /** Those of the messages that pi holds. */
   get waitingLabels() {
     return this.#typed.waiting;
-  }
-
-  /** @param {string} name @param {string[]} labels */
-  setLabels(name, labels) {
-    this.#labels.set(name, labels);
   }
 
   /** Return the labels of a typed message that enters the conversation. @param {string} text */
@@ -83,16 +74,20 @@ export class Intake {
    * @param {string | undefined} submitted For a follow-up, the text is still in the editor.
    * @param {() => unknown} act
    */
-  submit(submitted, act) {
-    const { pi, session, editor, roster, busy, lines, holdKeys } = this.#needs;
+  submit(submitted, act, labels = this.#needs.drafts.labels) {
+    const { pi, session, editor, roster, busy, lines, holdKeys, handBack, drafts } = this.#needs;
     const later = submitted === undefined;
     const text = (submitted ?? editor.text).trim();
     const kind = text && kindOf(pi, text);
-    const { labels } = this;
     const isPrompt = kind === "message" || kind === "template";
     const wanted =
       (isPrompt || (!!kind && later && !!lines)) && roster.wanting(eventFor(kind)).length > 0;
     const leaveToPi = () => {
+      // pi would queue such a line as words for the model.
+      if (later && (kind === "shell" || kind === "built-in") && !session.idle) {
+        editor.text = "";
+        return handBack({ text, labels }, "This line cannot wait. Press Enter to run it now.");
+      }
       this.#lastSubmitted = text;
       if (isPrompt) this.#typed.add(text, labels, busy());
       const starting = wanted && roster.starting && busy();
@@ -115,15 +110,30 @@ export class Intake {
     if (later) editor.text = "";
     if (isPrompt && !busy()) {
       editor.addToHistory(text);
-      act = () => this.#promptBehind(text, later);
+      act = () => this.#promptBehind({ text, labels }, later);
       return leaveToPi();
     }
-    const offered = this.#offer(text, later, labels).then((taken) => {
+    const offered = this.#offerUnseen(text, later, labels, isPrompt).then((taken) => {
       if (taken) return editor.addToHistory(text);
-      if (later) editor.text = [editor.text, text].filter(Boolean).join("\n");
+      if (!later) return leaveToPi();
+      // pi takes a follow-up from the editor, to which other text may have returned meanwhile.
+      const returned = { text: editor.text, labels: drafts.labels };
+      editor.text = text;
       leaveToPi();
+      drafts.giveBack([returned]);
     });
     holdKeys(offered);
+  }
+
+  /**
+   * Offer a line that pi has not seen, and that has therefore not passed the `prompt` handlers.
+   * @param {string} text @param {boolean} later @param {string[]} labels @param {boolean} isPrompt
+   */
+  async #offerUnseen(text, later, labels, isPrompt) {
+    const { prompts } = this.#needs;
+    if (!isPrompt || !prompts.watched) return this.#offer(text, later, labels);
+    const checked = await prompts.check(text, later ? "later" : "now");
+    return checked === undefined || this.#offer(checked, later, labels, []);
   }
 
   /** Whether a `!` command of the user's runs, or a line that had waited. */
@@ -132,30 +142,31 @@ export class Intake {
     return !!(userShell() || lines?.running);
   }
 
-  /** pi rests, so other extensions can see the text as typed before ours take it. @param {string} text @param {boolean} later */
-  #promptBehind(text, later) {
+  /** pi rests, so other extensions can see the text as typed before ours take it. @param {Unsent} typed @param {boolean} later */
+  #promptBehind(typed, later) {
     const mark = { later };
     this.#behind.push(mark);
-    return this.#prompt(text).finally(
+    return this.#prompt(typed).finally(
       () => (this.#behind = this.#behind.filter((one) => one !== mark)),
     );
   }
 
-  /** @param {string} text */
-  #prompt(text) {
+  /** @param {Unsent} typed */
+  #prompt(typed) {
     const { session, handBack } = this.#needs;
     return (this.finished = session
-      .prompt(text, { streamingBehavior: "steer" })
-      .catch((error) => handBack(text, error.message)));
+      .prompt(typed.text, { streamingBehavior: "steer" })
+      .catch((error) => handBack(typed, error.message)));
   }
 
   /** Submit text for an extension, leaving the editor as it is. @param {string} text */
   enter(text) {
-    const { pi, interactive } = this.#needs;
-    const prompt = () => this.#prompt(text);
+    const { pi, interactive, drafts } = this.#needs;
+    const labels = drafts.currentLabels;
+    const prompt = () => this.#prompt({ text, labels });
     // pi's own commands and `!` lines are its editor's to run. Here they are words for the model.
     const kind = kindOf(pi, text);
-    if (interactive && kind !== "built-in" && kind !== "shell") this.submit(text, prompt);
+    if (interactive && kind !== "built-in" && kind !== "shell") this.submit(text, prompt, labels);
     else prompt();
   }
 
@@ -187,7 +198,7 @@ export class Intake {
     }
     const submitted = this.#typed.takeInput(text);
     if (!submitted) await roster.settled(); // It did not pass our keys, which would have waited.
-    const labels = submitted ?? this.labels;
+    const labels = submitted ?? this.#needs.drafts.currentLabels;
     // The run may have begun, or ended, while extensions ahead of us had the message.
     const midRun = !!streamingBehavior || session.streaming;
     const changed = text !== this.#lastSubmitted || !!images?.length;

@@ -1,6 +1,7 @@
 // Shell commands, the model's and the user's, that an extension can move to the background. They
-// outlast a reload and a change of session, and only their own session hears of their end.
-/** @import { BashOperations } from "@earendil-works/pi-coding-agent" */
+// outlast a reload and a change of session, and only the conversations that hold a command hear of
+// its end.
+/** @import { BashOperations, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Ending } from "../logic/jobs.js" */
 /** @import { Around, Call, Tools } from "../pi/tools.js" */
 /** @import { ChangeJob, Detach, JobOutput, ShellJob } from "../rpc/protocol.js" */
@@ -8,6 +9,7 @@
 /** @import { Listener } from "../rpc/worker.js" */
 import { endingOf, Run } from "../logic/jobs.js";
 import { textOf } from "../logic/text.js";
+import { holds, newestFirst, placeOf } from "../pi/branch.js";
 import { Output } from "../pi/output.js";
 
 /** While others still run, the news of an end waits this long for theirs. */
@@ -28,7 +30,10 @@ export class Job extends Run {
   /** @type {number | undefined} */
   ended;
   limit = Infinity;
-  acknowledged = false;
+  /** The places in the sessions at which its end has been announced. @type {string[]} */
+  announced = [];
+  /** The places at which an extension has dealt with its end. @type {string[]} */
+  acknowledged = [];
   /** An extension knows that it runs, and may be waiting for its end. */
   awaited = false;
   /** The model's, until the extensions have seen the end of its output. @type {Call | undefined} */
@@ -36,13 +41,13 @@ export class Job extends Run {
   /** What they have made of that. @type {string | undefined} */
   reviewed;
 
-  /** @param {string} command @param {ShellJob["by"]} by @param {boolean} isPrivate @param {string} session */
-  constructor(command, by, isPrivate, session) {
+  /** @param {string} command @param {ShellJob["by"]} by @param {boolean} isPrivate @param {string} place Where it was called. */
+  constructor(command, by, isPrivate, place) {
     super();
     this.command = command;
     this.by = by;
     this.private = isPrivate;
-    this.session = session;
+    this.place = place;
   }
 
   /** @param {(output: Output) => void} change */
@@ -68,7 +73,8 @@ export class Job extends Run {
  * @typedef {object} Needs
  * @property {Pick<Roster, "peers" | "emit" | "start">} roster
  * @property {Tools | undefined} tools None outside the terminal.
- * @property {string} sessionId
+ * @property {ExtensionContext["sessionManager"]} manager
+ * @property {{navigating: boolean}} session
  * @property {Listener["safely"]} safely
  * @property {(news?: () => void) => void} expectRest
  * @property {() => void} refresh
@@ -109,18 +115,24 @@ export class Jobs {
     if (table.size) this.#needs.roster.start().then(begun);
   }
 
+  /** The user may have moved to another branch. */
+  moved() {
+    if (table.size && current === this) this.#announce();
+  }
+
   /** @returns {ShellJob[]} */
   list() {
     this.awaitUser();
     return [...table.values()].map((job) => ({
       ...{ id: job.id, command: job.command, by: job.by, private: job.private },
-      state: job.ending && job.session !== this.#needs.sessionId ? "ended" : job.state,
+      state: this.#stateOf(job),
       seconds: ((job.ended ?? performance.now()) - job.began) / 1000,
       output: job.output.path,
       exit_code: job.ending?.exitCode ?? null,
       problem: job.ending?.problem ?? "",
-      here: job.session === this.#needs.sessionId,
-      acknowledged: job.acknowledged,
+      here: this.#holds([job.place]),
+      acknowledged: this.#covers(job, job.acknowledged),
+      repeated: job.announced.length > 1,
     }));
   }
 
@@ -148,7 +160,7 @@ export class Jobs {
   change({ id, action }) {
     const job = table.get(id);
     if (action === "stop") job?.stop("user");
-    else if (job) job.acknowledged = true;
+    else if (job) job.acknowledged.push(placeOf(this.#needs.manager));
   }
 
   /**
@@ -157,8 +169,10 @@ export class Jobs {
    * @param {(job: Job) => Promise<T>} work
    */
   async follow(command, by, isPrivate, work) {
-    const { roster, refresh, sessionId } = this.#needs;
-    const job = new Job(command, by, isPrivate, sessionId);
+    const { roster, refresh, manager } = this.#needs;
+    const isReply = (/** @type {any} */ { message }) => message?.role === "assistant";
+    const call = by === "model" ? newestFirst(manager).find(isReply) : undefined;
+    const job = new Job(command, by, isPrivate, call?.id ?? placeOf(manager));
     table.set(job.id, job);
     const timers = roster.peers
       .flatMap(({ view }) => view.rows.flatMap(({ shell_seconds }) => shell_seconds ?? []))
@@ -226,10 +240,28 @@ export class Jobs {
     return this.#needs.roster.peers.some(({ view }) => view.listen.includes("jobs_changed"));
   }
 
-  /** @param {Job["state"][]} states */
-  #in(...states) {
-    const all = table.size ? [...table.values()] : [];
-    return all.filter((job) => states.includes(job.state) && job.session === this.#needs.sessionId);
+  /** The jobs of this conversation that are in this state. @param {ShellJob["state"]} state */
+  #in(state) {
+    const all = this.#needs.tools ? [...table.values()] : [];
+    const here = (/** @type {Job} */ job) => state === "foreground" || this.#holds([job.place]);
+    return all.filter((job) => this.#stateOf(job) === state && here(job));
+  }
+
+  /** An end counts in a conversation once it has been announced there. @param {Job} job @returns {ShellJob["state"]} */
+  #stateOf(job) {
+    if (!job.ending) return job.state;
+    if (this.#holds([job.place]) && !this.#covers(job, job.announced)) return "background";
+    return job.stoppedBy === "user" ? "stopped" : "ended";
+  }
+
+  /** The result of the user's own command is recorded only once, so any place will do for it. @param {Job} job @param {string[]} places */
+  #covers(job, places) {
+    return job.by === "user" ? places.length > 0 : this.#holds(places);
+  }
+
+  /** @param {string[]} places */
+  #holds(places) {
+    return places.some((place) => holds(this.#needs.manager, place));
   }
 
   /** @param {Call} call The model's own, whatever a guard makes of it. @returns {Around} */
@@ -276,11 +308,11 @@ export class Jobs {
 
   /** The idle event that follows lets the extensions' reactions make one request. */
   #announce() {
-    const { roster, record, expectRest } = this.#needs;
+    const { roster, record, expectRest, manager, session } = this.#needs;
     this.#timer = void clearTimeout(this.#timer);
     const ended = this.#in("background").filter(({ ending }) => ending);
     const unseen = ended.filter(({ call }) => call);
-    if (this.#reviewing) return;
+    if (this.#reviewing || session.navigating) return;
     if (unseen.length) return void this.#review(unseen);
     const answered = roster.peers.some(
       ({ down, view, declaration }) =>
@@ -288,15 +320,15 @@ export class Jobs {
     );
     const tell = () => {
       for (const job of ended) {
-        job.state = job.stoppedBy === "user" ? "stopped" : "ended";
-        job.acknowledged = job.by === "user" && answered;
+        job.announced.push(placeOf(manager));
+        if (job.by === "user" && answered) job.acknowledged.push(placeOf(manager));
         if (job.by === "user") record(job);
       }
+      const over = [...table.values()].filter(({ announced }) => announced.length);
+      for (const job of over.slice(0, -KEPT))
+        if (job.acknowledged.length && table.delete(job.id) && job.private) job.output.discard();
       roster.emit("jobs_changed", {});
     };
-    for (const job of this.#in("ended", "stopped").slice(0, -KEPT)) {
-      if (job.acknowledged && table.delete(job.id) && job.private) job.output.discard();
-    }
     if (ended.length) expectRest(tell);
     else tell();
   }

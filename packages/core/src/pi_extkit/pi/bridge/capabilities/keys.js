@@ -8,7 +8,7 @@
 /** @import { Listener } from "../rpc/worker.js" */
 import { CHORD } from "../logic/arming.js";
 import { BRIEF_TICKS } from "../logic/calls.js";
-import { kindOf, plainKindOf } from "../pi/commands.js";
+import { kindOf, plainKindOf, standsAlone } from "../pi/commands.js";
 import { isCharacter, isKey, isPaste, printed, takesText } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
@@ -25,7 +25,7 @@ const SNAPSHOT_CHARS = 4096;
  * @property {() => boolean} busy
  * @property {() => Promise<unknown> | undefined} offering
  * @property {() => boolean} inShell
- * @property {() => string[]} labels
+ * @property {{labels: string[], keptLabels: string[], fetchAside(): boolean}} drafts
  * @property {(peer: Peer) => string[]} guardKeys
  * @property {(action: string, text: string | undefined, act: () => unknown) => void} perform
  */
@@ -78,12 +78,13 @@ export class Keys {
 
   /** Return whether the key has to wait for Python. @param {string} data */
   #holdBack(data) {
-    const { editor, channel } = this.#needs;
+    const { editor, channel, drafts } = this.#needs;
     const earlier = this.#prerequisite(data);
     if (earlier) {
       channel.retry(data, earlier);
       return true;
     }
+    if (isKey(data, "@leave-top") && drafts.fetchAside()) return true;
     const verdict = this.#offer(data, (trigger) => {
       const isAction = /^@./.test(trigger);
       if (isAction && editor.raises(trigger)) return false;
@@ -181,7 +182,7 @@ export class Keys {
 
   /** @param {Peer} peer @param {string} trigger @param {Partial<Key>} details */
   async #ask(peer, trigger, details) {
-    const { pi, editor, labels, inShell, guardKeys } = this.#needs;
+    const { pi, editor, drafts, inShell, guardKeys } = this.#needs;
     const { worker } = peer;
     if (worker.patience) await worker.patience;
     const forGuard = guardKeys(peer).includes(trigger);
@@ -198,7 +199,9 @@ export class Keys {
         autocomplete: editor.completing,
         kind: plainKindOf(pi, draft),
         shell_running: inShell(),
-        labels: labels(),
+        labels: drafts.labels,
+        draft_labels: drafts.keptLabels,
+        is_command: standsAlone(pi, draft),
       },
       { draft, redrafted, invited: true, patience: forGuard ? undefined : BRIEF_TICKS },
     );

@@ -2,7 +2,7 @@
 // when it fails.
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Peer } from "../rpc/peer.js" */
-/** @import { Remember, SessionStart, Start } from "../rpc/protocol.js" */
+/** @import { Remember, SessionStart, Start, Unsent } from "../rpc/protocol.js" */
 import { createHash, randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -16,14 +16,14 @@ const owner = randomUUID().slice(0, 8);
 const handedOver = new Map();
 
 /**
- * @typedef {{state: any, unsent: string[], labels: Set<string>, oldFile?: string | null}} Memory
+ * @typedef {{state: any, unsent: Unsent[], labels: Set<string>, oldFile?: string | null}} Memory
  *
  * @typedef {object} Needs
  * @property {Pick<ExtensionAPI, "getSettings">} pi
  * @property {ExtensionContext} ctx
  * @property {SessionStart["reason"]} reason
  * @property {string} folder Ours, in pi's.
- * @property {(text: string) => void} returnText
+ * @property {{giveBack(texts: Unsent[]): void}} drafts
  * @property {(peer: Peer) => string[] | undefined} allowedTools
  * @property {(peers: Peer[], text: string, level: "warning" | "error") => void} complain
  */
@@ -118,7 +118,7 @@ export class Lifecycle {
     if (oldFile && oldFile !== this.#privateFile(peer)) removePrivate(oldFile);
     const memory = (field && this.#memories.get(peer)) || { state, unsent: [], labels: new Set() };
     if (field) memory.state[field].push(state);
-    if (unsent) memory.unsent.push(unsent);
+    for (const piece of unsent) memory.unsent.push(piece);
     for (const label of labels) memory.labels.add(label);
     this.#memories.set(peer, memory);
   }
@@ -153,12 +153,12 @@ export class Lifecycle {
 
   /** @param {Peer} peer */
   #giveBack(peer) {
-    const unsent = this.#memories.get(peer)?.unsent.join("\n");
+    const unsent = this.#memories.get(peer)?.unsent ?? [];
     const [file, oldFile] = [this.#privateFile(peer), this.#memories.get(peer)?.oldFile];
     this.#memories.delete(peer);
     // As the session ends, its file is the safer place, if it has one.
-    if (!unsent || (this.#ended && file)) return;
-    this.#needs.returnText(unsent);
+    if (!unsent.length || (this.#ended && file)) return;
+    this.#needs.drafts.giveBack(unsent);
     for (const path of [file, oldFile]) if (path) removePrivate(path);
   }
 

@@ -61,7 +61,9 @@ export class Lines {
     try {
       if (!(await this.#ready(line))) return this.#finish("missed");
       this.#current = { peer, id, begun: true };
-      stopListening = mode.onError((text) => (failure ||= String(text).split("\n")[0]));
+      // A command has no exit code, so a warning is its way to say that it did not do its job.
+      const isCommand = kindOf(this.#needs.pi, line) !== "shell";
+      stopListening = mode.onError((text) => (failure ||= String(text).split("\n")[0]), isCommand);
       failure = (await this.#perform(mode, line)) || failure;
     } catch (error) {
       failure = String(Object(error).message ?? error);

@@ -17,7 +17,9 @@ import { agent } from "../pi/modules.js";
  *   follow(command: string, by: "user", isPrivate: boolean, work: (job: Job) => Promise<void>): Promise<void>,
  *   detachable(job: Job, backend: BashOperations, detached: (note: string) => void): BashOperations,
  * }} jobs
- * @property {(python: string, shellPath?: string) => BashOperations | undefined} onTerminal
+ * @property {(python: string, shellPath?: string, takeTyped?: () => string) => BashOperations | undefined} onTerminal
+ * @property {{takeTypedAhead(): string}} channel
+ * @property {{hide(text: string): void}} drafts
  * @property {(promise: Promise<unknown>, changesScreen: boolean) => void} holdKeys
  * @property {Listener["safely"]} safely
  * @property {() => void} check
@@ -33,7 +35,7 @@ export class UserShell {
   #unshown = new Set();
   /** The extensions that want results heard at the next boundary. @type {Set<string>} */
   #sharing = new Set();
-  /** The line that is about to run. @type {{job: Job, terminal?: {python: string, refusal: string}} | undefined} */
+  /** The line that is about to run. @type {{job: Job, terminal?: {python: string, refusal: string, takeTyped?: () => string}} | undefined} */
   #next;
   #needs;
 
@@ -58,8 +60,8 @@ export class UserShell {
       if (!session.streaming) queueMicrotask(check);
     });
     if (!mode) return;
-    mode.aroundShellLine((run, command, isPrivate) =>
-      jobs.follow(command, "user", isPrivate, (job) => this.#line(run, job, isPrivate)),
+    mode.aroundShellLine((run, command, isPrivate, typed) =>
+      jobs.follow(command, "user", isPrivate, (job) => this.#line(run, job, isPrivate, typed)),
     );
     session.shell.around((...args) => this.#execute(...args));
   }
@@ -105,22 +107,38 @@ export class UserShell {
     if (code) this.failure = `it exited with code ${code}`;
   }
 
-  /** @param {() => Promise<void>} run @param {Job} job @param {boolean} isPrivate */
-  async #line(run, job, isPrivate) {
-    const { roster, holdKeys } = this.#needs;
+  /** @param {() => Promise<void>} run @param {Job} job @param {boolean} isPrivate @param {boolean} typed */
+  async #line(run, job, isPrivate, typed) {
+    const { roster, holdKeys, channel, drafts } = this.#needs;
     this.failure = "";
     this.#next = { job };
-    if (roster.wanting("shell_command").length) {
-      const asked = roster.decide("shell_command", { command: job.command, private: isPrivate });
-      holdKeys(
-        asked.then(() => new Promise(setImmediate)),
-        false,
-      );
-      const { peer, answer } = (await asked) ?? {};
-      if (peer && answer?.op === "on_terminal")
-        this.#next = { job, terminal: { python: peer.worker.registration.python, ...answer } };
+    if (!roster.wanting("shell_command").length) return run();
+    // Keys wait until it is known whether they are for the editor or for the command.
+    const { promise, resolve } = Promise.withResolvers();
+    holdKeys(promise, false);
+    const line = { command: job.command, private: isPrivate };
+    const { peer, answer } = (await roster.decide("shell_command", line)) ?? {};
+    const onTerminal = peer && answer?.op === "on_terminal";
+    let holding = onTerminal && typed;
+    const takeTyped = () => {
+      const keys = holding ? channel.takeTypedAhead() : "";
+      holding = false;
+      setImmediate(resolve);
+      return keys;
+    };
+    if (onTerminal) {
+      const { python } = peer.worker.registration;
+      this.#next = {
+        job,
+        terminal: { python, ...answer, takeTyped: typed ? takeTyped : undefined },
+      };
     }
-    await run();
+    if (!holding) setImmediate(resolve);
+    try {
+      await run();
+    } finally {
+      drafts.hide(takeTyped()); // The command did not run, and they may be its password.
+    }
   }
 
   /** @type {Parameters<Session["shell"]["around"]>[0]} */
@@ -131,7 +149,7 @@ export class UserShell {
     if (!job) return run(backend, () => true);
     let detached = false;
     const chosen = terminal
-      ? !elsewhere && onTerminal(terminal.python, shellPath)
+      ? !elsewhere && onTerminal(terminal.python, shellPath, terminal.takeTyped)
       : jobs.detachable(job, backend, (note) => {
           detached = true;
           show(`\n${note}`);

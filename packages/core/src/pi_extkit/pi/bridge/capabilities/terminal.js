@@ -10,26 +10,37 @@ const RELAY = fileURLToPath(new URL("../../terminal", import.meta.url));
 
 /**
  * Nothing where there are no pseudo-terminals.
- * @param {{screen: Pick<Screen, "stepAside">, untilPause(signal: AbortSignal): Promise<void>}} needs
+ * @param {{screen: Pick<Screen, "stepAside">, untilPause(signal: AbortSignal): Promise<void>, drafts: {hide(text: string): void}}} needs
  * @param {string} python @param {string} [shellPath]
+ * @param {() => string} [takeTyped] Returns the keys behind a line that was typed just now.
  * @returns {BashOperations | undefined}
  */
-export function onTerminal({ screen, untilPause }, python, shellPath) {
+export function onTerminal({ screen, untilPause, drafts }, python, shellPath, takeTyped) {
   if (process.platform === "win32") return;
   return {
     async exec(command, cwd, { onData, signal }) {
       const { shell, args } = agent.getShellConfig(shellPath);
-      if (signal) await untilPause(signal); // A line that had waited must not take the draft's keys.
+      // A line that had waited must not take the draft's keys.
+      if (signal && !takeTyped) await untilPause(signal);
+      const typedAhead = takeTyped?.() ?? "";
       const ignore = () => {}; // Until the relay has the terminal, Ctrl+C would end pi.
       process.on("SIGINT", ignore);
       const comeBack = screen.stepAside();
       try {
         const relay = spawn(python, ["-E", "-S", RELAY, shell, ...args, command], {
           ...{ cwd, signal, env: shellEnvironment() },
-          stdio: ["inherit", "inherit", "inherit", "pipe"],
+          stdio: ["inherit", "inherit", "inherit", "pipe", "pipe"],
         });
         relay.stdio[3]?.on("data", onData);
+        const typed = /** @type {import("node:net").Socket} */ (relay.stdio[4]);
+        let unread = "";
+        typed
+          .setEncoding("utf8")
+          .on("error", () => {})
+          .on("data", (text) => (unread += text));
+        typed.end(typedAhead);
         const [exitCode] = await once(relay, "close");
+        drafts.hide(unread);
         return { exitCode };
       } finally {
         if (!signal?.aborted) comeBack(); // Only the end of pi can abort it.

@@ -16,7 +16,7 @@ export function endingOf(result) {
 }
 
 export class Run {
-  /** @type {"foreground" | "background" | "ended" | "stopped"} */
+  /** @type {"foreground" | "background"} */
   state = "foreground";
   /** @type {Ending | undefined} */
   ending;

@@ -35,24 +35,36 @@ export class BranchReader {
   }
 }
 
-/** @type {WeakMap<object, {reader: BranchReader, byKind: Map<string, unknown[]>}>} */
+/** @type {WeakMap<object, {reader: BranchReader, ids: Set<string>, byKind: Map<string, unknown[]>}>} */
 const indexes = new WeakMap();
 
-/**
- * The data of the branch's custom entries, by kind. All callers share one pass over the branch.
- * @param {ExtensionContext["sessionManager"]} manager @param {string[]} kinds
- */
-export function storedEntries(manager, kinds) {
-  if (!kinds.length) return {};
-  const index = indexes.get(manager) ?? { reader: new BranchReader(manager), byKind: new Map() };
+/** All callers share one pass over the branch. @param {ExtensionContext["sessionManager"]} manager */
+function indexOf(manager) {
+  let index = indexes.get(manager);
+  index ??= { reader: new BranchReader(manager), ids: new Set(), byKind: new Map() };
   indexes.set(manager, index);
-  const { reader, byKind } = index;
+  const { reader, ids, byKind } = index;
   const { entries, moved } = reader.advance();
-  if (moved) byKind.clear();
+  if (moved) for (const known of [ids, byKind]) known.clear();
   for (const entry of entries) {
+    ids.add(entry.id);
     if (entry.type !== "custom") continue;
     if (!byKind.has(entry.customType)) byKind.set(entry.customType, []);
     byKind.get(entry.customType)?.push(entry.data ?? null);
   }
+  return index;
+}
+
+/** The data of the branch's custom entries, by kind. @param {ExtensionContext["sessionManager"]} manager @param {string[]} kinds */
+export function storedEntries(manager, kinds) {
+  if (!kinds.length) return {};
+  const { byKind } = indexOf(manager);
   return Object.fromEntries(kinds.map((kind) => [kind, [...(byKind.get(kind) ?? [])]]));
 }
+
+/** A name for the end of the branch, which `holds` recognises. @param {ExtensionContext["sessionManager"]} manager */
+export const placeOf = (manager) => manager.getLeafId() ?? manager.getSessionId();
+
+/** Whether the branch passes through a place. A fork keeps the places that it copies. @param {ExtensionContext["sessionManager"]} manager @param {string} place */
+export const holds = (manager, place) =>
+  place === manager.getSessionId() || indexOf(manager).ids.has(place);

@@ -23,5 +23,9 @@ export function plainKindOf(pi, text) {
   return kind === "extension" || kind === "built-in" ? "command" : kind;
 }
 
+/** Whether joining other text to this would turn a command, even half typed, into words. @param {ExtensionAPI} pi @param {string} text */
+export const standsAlone = (pi, text) =>
+  /^\s*(?:[!！]|\/[^\s/]*$)/.test(text) || kindOf(pi, text.trim()) !== "message";
+
 /** Whether this built-in command ends the session at once. @param {string} text */
 export const endsSession = (text) => ["/new", "/clone", "/reload"].includes(text);

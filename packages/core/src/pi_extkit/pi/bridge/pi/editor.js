@@ -41,6 +41,14 @@ export const printed = (data) =>
 /** @param {string} data */
 export const isPaste = (data) => data.includes("\x1b[200~");
 
+/** What a key or a paste sends to a program that reads lines. Other keys send nothing. @param {string} data */
+export function asPlainInput(data) {
+  if (isPaste(data)) return data.replace(/\x1b\[20[01]~/g, "");
+  if (tui.isKeyRelease(data)) return "";
+  if (tui.matchesKey(data, "enter") || data === "\n") return "\n";
+  return tui.matchesKey(data, "backspace") ? "\x7f" : printed(data);
+}
+
 export class PromptEditor {
   /** Gets each key in the editor's place, and may call `type`. @type {(data: string) => void} */
   onKey = (data) => this.#inner(data);

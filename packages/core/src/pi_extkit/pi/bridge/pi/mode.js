@@ -17,6 +17,7 @@ export class Mode {
 
   /** @type {(() => void)[]} */
   #undo = [];
+  #submitting = false;
   #mode;
 
   /** @param {any} mode */
@@ -26,11 +27,12 @@ export class Mode {
 
   /**
    * Go around each `!` line, before any extension hears of it.
-   * @param {(run: () => Promise<void>, command: string, isPrivate: boolean) => Promise<void>} around
+   * @param {(run: () => Promise<void>, command: string, isPrivate: boolean, typed: boolean) => Promise<void>} around
+   * `typed` says that the user has submitted it just now.
    */
   aroundShellLine(around) {
     const undo = wrap(this.#mode, "handleBashCommand", (handle, command, isPrivate, ...rest) =>
-      around(() => handle(command, isPrivate, ...rest), command, !!isPrivate),
+      around(() => handle(command, isPrivate, ...rest), command, !!isPrivate, !this.#submitting),
     );
     this.#undo.push(undo);
   }
@@ -47,12 +49,20 @@ export class Mode {
       },
     });
     mode.setupEditorSubmitHandler.call(standIn);
-    return editor.onSubmit(text);
+    this.#submitting = true;
+    const done = editor.onSubmit(text);
+    this.#submitting = false;
+    return done;
   }
 
-  /** Follow the errors that pi shows, until the returned function is called. @param {(text: string) => void} listener */
-  onError(listener) {
+  /** Follow the errors that pi shows, until the returned function is called. @param {(text: string) => void} listener @param {boolean} warnings Follow those too. */
+  onError(listener, warnings) {
     const undo = [
+      wrap(
+        this.#mode,
+        "showWarning",
+        (show, ...args) => (warnings && listener(args[0]), show(...args)),
+      ),
       wrap(this.#mode, "showError", (show, ...args) => (listener(args[0]), show(...args))),
       wrap(this.#mode, "showExtensionError", (show, ...args) => (listener(args[1]), show(...args))),
     ];

@@ -37,6 +37,9 @@ export class Session {
   /** @type {(() => void)[]} */
   #undo = [];
   #session;
+  /** pi is moving in the session's tree. */
+  navigating = false;
+  #clearing = false;
   #pi;
   #ctx;
   #safely;
@@ -123,7 +126,9 @@ export class Session {
     const [steering, followUp] = ["steeringQueue", "followUpQueue"].map((name) =>
       (Object(loop)[name]?.messages ?? []).filter((/** @type {Message} */ m) => m.role !== "user"),
     );
+    this.#clearing = true;
     const texts = this.#session.clearQueue();
+    this.#clearing = false;
     for (const message of steering) loop.steer(message);
     for (const message of followUp) loop.followUp(message);
     return texts;
@@ -151,6 +156,26 @@ export class Session {
   /** Unlike `ctx.abort`, this leaves pi's queues alone. */
   abort() {
     this.#session.abort().catch(() => {});
+  }
+
+  /** Call `listener` after each attempt to move in the session's tree. @param {() => void} listener */
+  onNavigated(listener) {
+    const undo = wrap(this.#session, "navigateTree", (navigate, ...args) => {
+      this.navigating = true;
+      return navigate(...args).finally(() => {
+        this.navigating = false;
+        setImmediate(this.#safely(listener)); // pi first draws the transcript anew.
+      });
+    });
+    this.#undo.push(undo);
+  }
+
+  /** Call `listener` just before pi empties its queues. @param {() => void} listener */
+  onQueueCleared(listener) {
+    const safe = this.#safely(listener);
+    this.#undo.push(
+      wrap(this.#session, "clearQueue", (clear) => (this.#clearing || safe(), clear())),
+    );
   }
 
   /** Follow what pi's screen is told, just after it. @param {(event: AgentSessionEvent) => void} listener */

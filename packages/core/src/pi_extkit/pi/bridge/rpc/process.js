@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
 
 /** @type {Protocol} */
-export const PROTOCOL = 3;
+export const PROTOCOL = 4;
 
 /**
  * @typedef {object} Registration

@@ -1,5 +1,5 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
-export type Protocol = 3;
+export type Protocol = 4;
 export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | Interrupt | ChangeJob | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
 export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SetBookmark | SetModel | SystemPrompt | SetTheme | Tools | Transcript | GetUsage | WaitingLabels;
 export type Dialog = AskModel | Edit | Execute | Select;
@@ -115,6 +115,7 @@ export interface ChangeDraft {
   op: "draft";
   text: string | null;
   history: Array<string>;
+  labels: Array<string> | null;
 }
 export interface AppendEntry {
   op: "entry";
@@ -177,16 +178,20 @@ export interface Publish {
 export interface Quit {
   op: "quit";
 }
+export interface Unsent {
+  text: string;
+  labels: Array<string>;
+}
 export interface Remember {
   op: "remember";
   state: unknown;
   field: string | null;
-  unsent: string;
+  unsent: Array<Unsent>;
   labels: Array<string>;
 }
 export interface ReturnText {
   op: "return_text";
-  text: string;
+  texts: Array<string | Unsent>;
 }
 export interface Run {
   op: "run";
@@ -208,6 +213,7 @@ export interface Send {
   images: Array<Image>;
   frame: Frame | null;
   labels: Array<string>;
+  unchecked: Array<string>;
 }
 export interface SetName {
   op: "set_name";
@@ -259,6 +265,7 @@ export interface Row {
   hints: Array<Hint>;
   dim: boolean;
   shell_seconds: number | null;
+  draft_label: string | null;
 }
 export interface Badge {
   cells: string;
@@ -511,6 +518,8 @@ export interface Key {
   kind: "message" | "template" | "command" | "shell";
   shell_running: boolean;
   labels: Array<string>;
+  draft_labels: Array<string>;
+  is_command: boolean;
   previous?: string;
   typed?: string;
 }
@@ -733,6 +742,7 @@ export interface ShellJob {
   private: boolean;
   here: boolean;
   acknowledged: boolean;
+  repeated: boolean;
 }
 export interface PastReply {
   id: string;
