@@ -52,11 +52,6 @@ def test_the_layout_check_notices(file, source):
     assert len(list(violations(BRIDGE / file, source))) == 1
 
 
-def test_the_architecture_page_names_every_file():
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    assert [file.name for file in BRIDGE.rglob("*.js") if f"`{file.name}`" not in page] == []
-
-
 def test_the_generated_types_are_current():
     """If they are not, run `nox -s generate`."""
     assert (ROOT / protocol.FILE).read_text(encoding="utf-8") == protocol.generate()

@@ -215,24 +215,6 @@ def setup(api):
     assert_guarded(pi, workspace)
 
 
-def test_a_pi_without_the_seams_keeps_its_own_queue_and_the_guard(workspace, model):
-    changed = workspace.root / "changed.js"
-    changed.write_text("""import { AgentSession } from "@earendil-works/pi-coding-agent";
-    export default () => { delete AgentSession.prototype.refreshContext; };""")
-    workspace.load(changed, *FEATURES)
-    pi = workspace.start("--disengaged")
-    see(pi, "is not supported; upgrade pi-extkit")
-    model.script(reply := Reply("working", hold="text"))
-    pi.submit("task")
-    pi.see("working")
-    pi.submit("plain")
-    pi.see("Steering: plain")
-    reply.release()
-    pi.see("reply 2")
-    pi.see_idle()
-    assert_guarded(pi, workspace)
-
-
 def saved_in_plan_mode(workspace):
     assert workspace.run("pi", "-p", "hello", "--disengaged").returncode == 0
 

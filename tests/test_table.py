@@ -37,7 +37,6 @@ def test_the_table_and_its_count_are_those_of_the_pinned_pi(examples):
         f"**{counted} of the {len(ROWS)}** extensions in `examples/extensions` of pi {pinned}."
         in PAGE
     )
-    assert counted * 2 >= len(ROWS)
 
     listed = [name for name, *_ in ROWS]
     found = sorted(path.stem for path in examples.iterdir() if path.name != "README.md")

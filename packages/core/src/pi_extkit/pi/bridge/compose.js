@@ -66,7 +66,6 @@ export function compose(pi, ctx, reason) {
       lookUp: (...args) => routes?.lookUp(...args),
       show: ({ name }, ...args) => dialogs.ask(name, ...args),
       perform: (...args) => routes?.perform(...args),
-      calling: (answered) => painter.pauseFor(answered),
       lost: (peer, call) => guards.lost(peer, call),
       restarted: (...args) => lifecycle.restarted(...args),
       stopped: stop,
@@ -206,7 +205,6 @@ export function compose(pi, ctx, reason) {
   pi.on("session_shutdown", async ({ reason }) => {
     ending = true;
     channel.end(reason === "quit");
-    if (reason !== "quit") painter.pauseForSwitch();
     const runner = conversation?.lines.end();
     conversation?.jobs.end(reason === "quit");
     for (const part of [conversation?.delivery, conversation?.activity, drafts, guards, lifecycle])

@@ -53,7 +53,6 @@ export function composeConversation({ pi, manager, session, screen, editor, rost
   const busy = () => activity.busy;
   const notes = new Notes({ pi, manager, session, roster });
   const interruption = new Interruption({ pi, session, screen, safely });
-  mode?.spareFooter(manager);
   const history = new History({ manager, session });
   /** @type {(news?: () => void) => void} */
   const expectRest = (news) => activity.expectRest(news);

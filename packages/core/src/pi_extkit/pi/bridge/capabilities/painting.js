@@ -5,16 +5,9 @@
 /** @import { Listener } from "../rpc/worker.js" */
 import { overlay } from "../logic/border.js";
 import { inert } from "../logic/text.js";
-import { within } from "../logic/time.js";
 import { keysOf } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 
-/** A pause is counted in ticks, so that pi's own work in between costs Python only one. */
-const [PAUSE_TICKS, TICK_MS] = [4, 3];
-const PAUSED_CALLS = 12;
-const SWITCH_MS = 100;
-/** Ends the pause that the last session began as it ended. @type {(() => void) | undefined} */
-let switched;
 /** @type {Record<string, string>} */
 const KEY_NAMES = { up: "↑", escape: "esc" };
 
@@ -48,15 +41,12 @@ export class Painter {
   #border;
   #badgeShown = false;
   #status = "";
-  /** @type {{calls: number, open: number, ticks: number, end(): void} | undefined} */
-  #pause;
   #needs;
 
   /** @param {Needs} needs */
   constructor(needs) {
     this.#needs = needs;
     const { editor, screen, safely } = needs;
-    if (switched) setImmediate(switched);
     const { promise, resolve } = Promise.withResolvers();
     /** Resolves once the session's editor has been drawn. */
     this.shown = promise;
@@ -93,50 +83,6 @@ export class Painter {
     this.#fallback = inert(badges.map(({ fallback }) => fallback).join(" · "));
     this.#drawn = this.#border = undefined;
     screen.requestRender();
-  }
-
-  /**
-   * Draw nothing while Python answers, if it is quick. In a long session a frame takes many
-   * times as long as the answer, and the answer would only make it stale.
-   * @param {Promise<unknown>} answer
-   */
-  pauseFor(answer) {
-    if (!this.#needs.screen.interactive) return;
-    const pause = (this.#pause ??= this.#beginPause());
-    if (++pause.calls > PAUSED_CALLS) return;
-    pause.open++;
-    // By the next tick, the answer has led to any further call, and no frame has been drawn.
-    answer.then(() =>
-      process.nextTick(() => {
-        pause.ticks = 0;
-        if (!--pause.open) pause.end();
-      }),
-    );
-  }
-
-  #beginPause() {
-    const resume = this.#needs.screen.skipFrames();
-    const timer = setInterval(() => ++pause.ticks === PAUSE_TICKS && pause.end(), TICK_MS);
-    const end = () => {
-      if (this.#pause !== pause) return;
-      this.#pause = undefined;
-      clearInterval(timer);
-      resume();
-    };
-    const pause = { calls: 0, open: 0, ticks: 0, end };
-    return pause;
-  }
-
-  /** Draw nothing while pi changes session, if it is quick. The old transcript is stale. */
-  pauseForSwitch() {
-    const { screen } = this.#needs;
-    if (!screen.interactive) return;
-    const resume = screen.skipFrames();
-    within(SWITCH_MS, new Promise((resolve) => (switched = () => resolve(true)))).then(() => {
-      switched = undefined;
-      resume();
-      screen.repaintNow();
-    });
   }
 
   /** @param {number} width */

@@ -84,22 +84,6 @@ export class Mode {
     if (running) mode.pendingBashComponents.push(mode.bashComponent);
   }
 
-  /**
-   * pi's footer adds up the whole session again after every new entry. An extension's entry
-   * changes none of its figures. Without the cache, it adds them up.
-   * @param {ExtensionContext["sessionManager"]} manager
-   */
-  spareFooter(manager) {
-    const undo = wrap(manager, "appendCustomEntry", (append, ...args) => {
-      const cached = this.#mode.footer?.sessionStats;
-      const fresh = cached?.leafId === manager.getLeafId() && cached.entryCount >= 0;
-      const leafId = append(...args);
-      if (fresh) Object.assign(cached, { leafId, entryCount: cached.entryCount + 1 });
-      return leafId;
-    });
-    this.#undo.push(undo);
-  }
-
   close() {
     for (const undo of this.#undo.splice(0)) undo();
   }

@@ -4,8 +4,6 @@
 import { wrap } from "./patch.js";
 
 const NAME = "pi-extkit";
-/** Pauses in drawing can overlap, also those of two sessions. @type {WeakMap<object, {count: number, draw: unknown, skipped: boolean}>} */
-const pauses = new WeakMap();
 
 export class Screen {
   /** pi's TUI, with the members that its interface leaves out. None outside the terminal. @type {any} */
@@ -100,27 +98,6 @@ export class Screen {
   repaintNow() {
     if (this.#ui?.requestImmediateRender) this.#ui.requestImmediateRender();
     else this.requestRender();
-  }
-
-  /** Skip pi's frames until the returned function is called. Without the method, pi draws them. */
-  skipFrames() {
-    const renderer = this.#ui?.valueOf();
-    if (!renderer?.renderFrame) return () => {};
-    const pause = pauses.get(renderer) ?? { count: 0, draw: renderer.renderFrame, skipped: false };
-    pauses.set(renderer, pause);
-    if (!pause.count++) renderer.renderFrame = () => (pause.skipped = true);
-    return () => {
-      if (--pause.count) return;
-      pauses.delete(renderer);
-      renderer.renderFrame = pause.draw;
-      // A frame that is already due would go ahead of a request that the answer has started.
-      const due = renderer.renderTimer && renderer.cancelRenderTimer;
-      if (due) {
-        renderer.cancelRenderTimer();
-        renderer.renderRequested = false;
-      }
-      if (due || pause.skipped) this.requestRender();
-    };
   }
 
   /** Without a card, the transcript stays as pi drew it. @param {string} id @param {unknown[]} content */

@@ -8,7 +8,7 @@ import { SessionShell } from "./shell.js";
 
 /** @typedef {AgentSession["messages"][number]} Message */
 
-const NEEDED = ["prompt", "abort", "subscribe", "getSteeringMessages", "refreshContext"];
+const NEEDED = ["prompt", "abort", "subscribe", "getSteeringMessages"];
 
 /** Without it no extension starts, and guards stay closed. @param {ExtensionAPI} pi @returns {AgentSession | undefined} */
 export function findSession(pi) {
@@ -73,7 +73,7 @@ export class Session {
   }
 
   get idle() {
-    return this.#session.isIdle;
+    return this.#ctx.isIdle();
   }
 
   /** A prompt is still in other extensions' `input` handlers. Without the counter: never. */

@@ -37,7 +37,7 @@ export class SessionShell {
 
   /** @type {AgentSession["recordBashResult"]} */
   record(...args) {
-    this.#appending(() => this.#session.recordBashResult(...args));
+    this.#session.recordBashResult(...args);
   }
 
   /**
@@ -47,30 +47,8 @@ export class SessionShell {
   flush() {
     const session = Object(this.#session);
     if (!session.hasPendingBashMessages || !session._flushPendingBashMessages) return false;
-    this.#appending(() => session._flushPendingBashMessages());
+    session._flushPendingBashMessages();
     return true;
-  }
-
-  /**
-   * After a `!` result pi builds its whole context again, ahead of the request that waits for it.
-   * Add the result as it adds any other message. Without the method, pi does as it likes.
-   * @param {() => void} record
-   */
-  #appending(record) {
-    const { sessionManager, agent: loop } = this.#session;
-    /** @type {Message[]} */
-    const added = [];
-    const undo = [
-      wrap(sessionManager, "appendMessage", (append, one) => (added.push(one), append(one))),
-      wrap(this.#session, "_refreshFinalizedContext", () => {
-        loop.state.messages = [...loop.state.messages, ...added.splice(0)];
-      }),
-    ];
-    try {
-      record();
-    } finally {
-      for (const restore of undo) restore();
-    }
   }
 
   /**
@@ -87,7 +65,7 @@ export class SessionShell {
       return wrapper((operations, wanted) => {
         const ours = { ...options, operations };
         const restore = wrap(session, "recordBashResult", (record, ...args) =>
-          args[2] !== ours || wanted() ? this.#appending(() => record(...args)) : undefined,
+          args[2] !== ours || wanted() ? record(...args) : undefined,
         );
         return execute(command, show, ours).finally(restore);
       }, given);

@@ -19,7 +19,6 @@ import { PythonProcess } from "./process.js";
  * @property {(query: Query, scope: Scope) => unknown} lookUp
  * @property {(peer: Peer, dialog: Select | Edit, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
  * @property {(peer: Peer, errand: Execute | AskModel, signal: AbortSignal, scope: Scope) => unknown} perform
- * @property {(answered: Promise<unknown>) => void} calling
  * @property {(peer: Peer, call: Call) => void} lost The call will get no answer.
  * @property {(peers: Peer[], cause: string, cut: string[]) => void} restarted
  * @property {(peers: Peer[], cause: string) => void} stopped
@@ -106,7 +105,6 @@ export class Worker {
     if (peer.down || this.state === "down") this.#drop(open);
     else {
       this.#send(open);
-      if (peer.ready) this.#listener.calling(letGo.promise);
       if (call.op === "tool") {
         const cancel = () => this.#cancel(open);
         scope.signal?.addEventListener("abort", cancel);
