@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -10,46 +11,49 @@ from tools import protocol
 
 ROOT = Path(__file__).parent.parent
 BRIDGE = ROOT / protocol.FILE.parent.parent
-# What each folder may import, besides its own files. Types count too.
-ALLOWED = {
-    "logic": set(),
-    "rpc": {"logic", "node"},
-    "pi": {"pi itself", "node"},
-    "capabilities": {"logic", "rpc", "pi", "pi itself", "node"},
-}
+# Each folder may import only itself and those before it. Types count too.
+FOLDERS = ["rpc", "pi", "input", "messages", "shell", "guard", "extras", "bridge"]
+SOURCES = {file: file.read_text("utf-8") for file in BRIDGE.rglob("*.[jt]s")}
 
 
 def violations(file, source):
     folder = file.parent.name
-    for target in re.findall(r'(?:from |import\(?\s*)"([^"]+)"', source):
-        if target.startswith("."):
-            reached = (file.parent / target).resolve().parent.name
-        else:
-            reached = "node" if target.startswith("node:") else "pi itself"
-        if reached not in ALLOWED[folder] | ({folder} - {"capabilities"}):
+    for target in re.findall(r'(?:from |import\(?\s*)"(\.[^"]+)"', source):
+        if FOLDERS.index((file.parent / target).resolve().parent.name) > FOLDERS.index(folder):
             yield f"{folder}/{file.name} imports {target}"
-    if folder != "pi":
-        yield from (f"{folder}/{file.name} uses {one}" for one in re.findall(r"\._\w+", source))
+    seams = SOURCES[BRIDGE / "pi" / "seams.js"]
+    for member in re.findall(r'(?:[\w)]\.|")(_[a-z]\w+)', source):
+        if folder != "pi" or f'"{member}"' not in seams:
+            yield f"{folder}/{file.name} uses {member}"
 
 
-def test_each_folder_imports_only_what_it_may_and_only_one_reaches_into_pi():
-    files = list(BRIDGE.glob("*/*.js"))
-    assert {file.parent.name for file in files} == set(ALLOWED)
-    assert [found for file in files for found in violations(file, file.read_text("utf-8"))] == []
+def test_folders_import_in_one_direction_and_each_private_member_is_a_seam():
+    assert {file.parent.name for file in SOURCES} == set(FOLDERS)
+    assert [found for pair in SOURCES.items() for found in violations(*pair)] == []
 
 
 @pytest.mark.parametrize(
     ("file", "source"),
     [
-        ("logic/a.js", 'import { x } from "node:fs";'),
         ("rpc/a.js", '/** @import { X } from "../pi/screen.js" */'),
-        ("capabilities/a.js", 'import { Keys } from "./keys.js";'),
-        ("capabilities/a.js", 'await import("../compose.js");'),
-        ("capabilities/a.js", "session._toolRegistry"),
+        ("input/a.js", 'import { Jobs } from "../shell/jobs.js";'),
+        ("extras/a.js", 'await import("../bridge.js");'),
+        ("guard/a.js", "session._toolRegistry"),
+        ("pi/a.js", 'wrap(session, "_unlisted")'),
     ],
 )
 def test_the_layout_check_notices(file, source):
     assert len(list(violations(BRIDGE / file, source))) == 1
+
+
+def test_no_modules_import_each_other_in_a_cycle():
+    imports = {
+        file: {(file.parent / one).resolve() for one in re.findall(r'from "(\.[^"]+)";', source)}
+        for file, source in SOURCES.items()
+        if file.suffix == ".js"
+    }
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index(BRIDGE / "rpc" / "worker.js") < order.index(BRIDGE / "index.js")
 
 
 def test_the_generated_types_are_current():

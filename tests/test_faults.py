@@ -281,7 +281,7 @@ def test_plan_mode_holds_from_the_first_call_though_python_never_starts(
         file.write_text(json.dumps({**json.loads(file.read_text()), "protocol": 99}))
     else:
         if fault == "torn":
-            for file in "clutch/declaration.json", "pi_extkit/pi/bridge/compose.js":
+            for file in "clutch/declaration.json", "pi_extkit/pi/bridge/bridge.js":
                 (env.site / file).write_text("{")
         package = "pi_extkit" if fault == "broken" else "clutch"
         (env.site / package / "__init__.py").write_text("raise ImportError('half upgraded')")

@@ -270,7 +270,7 @@ def test_a_newer_wheel_takes_effect_and_pip_uninstall_leaves_pi_clean(
         ("bang/src/bang/wiring.py", "bang is on:", "new Python:"),
         ("bang/src/bang/declaration.json", "Choose when", "New declaration"),
         (
-            "core/src/pi_extkit/pi/bridge/capabilities/notices.js",
+            "core/src/pi_extkit/pi/bridge/pi/notices.js",
             "ui.notify(safe,",
             "ui.notify(`new bridge, ${safe}`,",
         ),

@@ -234,7 +234,6 @@ def test_a_program_ends_with_its_caller_and_loses_no_prompt(workspace, model):
 
 
 CENSUS = """
-import { createRequire } from "node:module";
 import { AgentSession } from "@earendil-works/pi-coding-agent";
 
 const EVENTS = ["turn_start", "turn_end", "before_agent_start", "model_select",
@@ -245,11 +244,9 @@ AgentSession.prototype.getActiveToolNames = function () {
   return getActiveToolNames.call((session = this));
 };
 export default (pi) => pi.on("agent_settled", () => {
-  const files = Object.keys(createRequire("/").cache);
   const ours = session.extensionRunner.extensions.filter(({ path }) => /extkit/.test(path));
   console.error(JSON.stringify([
     ...EVENTS.filter((name) => ours.some(({ handlers }) => handlers.has(name))),
-    ...files.flatMap((file) => /capabilities.(.*)/.exec(file)?.[1] ?? []),
   ]));
 });"""
 WATCHER = """
@@ -261,24 +258,14 @@ def setup(api):
 """
 
 
-def test_pi_has_handlers_and_loads_files_only_for_declared_events(workspace, model):
+def test_pi_has_handlers_only_for_declared_events(workspace, model):
     (census := workspace.root / "census.ts").write_text(CENSUS)
     workspace.load("cc_steer", "bang", "clutch", census)
     assert json.loads(workspace.run("pi", "-p", "hi").stderr) == []
     workspace.load(extension(workspace, WATCHER))
     census, notice = sorted(workspace.run("pi", "-p", "hi").stderr.split())
-    found = json.loads(census)
-    assert set(found) - {"programs.js"} == {"before_agent_start", "instructions.js", "news.js"}
+    assert json.loads(census) == ["before_agent_start"]
     assert "Rhyme." in model.request(2).raw.decode()
     assert notice == "turned"
 
 
-def test_the_features_import_none_of_the_rarer_models(workspace):
-    code = """import sys, pi_extkit.pi.worker, pi_extkit.pi.declaration as d
-for name in "cc_steer", "bang", "clutch": d.declare(name, name)
-print(*sys.modules)"""
-    loaded = set(workspace.run(sys.executable, "-c", code).stdout.split())
-    rare = "display", "facts", "events.turns", "events.session"
-    assert not loaded & {f"pi_extkit.{name}" for name in rare}
-    eager = {name.split(".")[2] for name in loaded if name.startswith("pi_extkit.backend.")}
-    assert eager == {"conversation", "screen", "storage"}

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Activity } from "../../src/pi_extkit/pi/bridge/logic/activity.js";
+import { RestTracker } from "../../src/pi_extkit/pi/bridge/messages/rest.js";
 
 const run = { aborted: true, interactive: true, interrupted: false };
 function running() {
-  const activity = new Activity();
+  const activity = new RestTracker();
   activity.runStarted();
   return activity;
 }
@@ -35,7 +35,7 @@ test("a compaction that another replaced is no stop, and one that Esc ended is",
     [false, "completed"],
     [true, "aborted"],
   ]) {
-    const activity = new Activity();
+    const activity = new RestTracker();
     activity.compactionStarted();
     if (escape) activity.escaped();
     activity.manualCompactionAborted();

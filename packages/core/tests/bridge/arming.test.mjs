@@ -5,7 +5,7 @@ import {
   asksFor,
   isArmed,
   keyOfGuard,
-} from "../../src/pi_extkit/pi/bridge/logic/arming.js";
+} from "../../src/pi_extkit/pi/bridge/guard/arming.js";
 
 const guard = {
   ...{

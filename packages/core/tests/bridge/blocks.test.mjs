@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { setOff, split } from "../../src/pi_extkit/pi/bridge/logic/blocks.js";
+import { setOff, split } from "../../src/pi_extkit/pi/bridge/input/blocks.js";
 
 const titles = { plan: "Plan" };
 const TOP = "\n\n***\n**Plan**\n\n";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import * as rules from "../../src/pi_extkit/pi/bridge/logic/calls.js";
-import { Strikes } from "../../src/pi_extkit/pi/bridge/logic/restarts.js";
+import * as rules from "../../src/pi_extkit/pi/bridge/rpc/calls.js";
+import { Strikes } from "../../src/pi_extkit/pi/bridge/rpc/restarts.js";
 
 const call = (more) => ({
   to: "a",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { endingOf, Run } from "../../src/pi_extkit/pi/bridge/logic/jobs.js";
+import { endingOf, Run } from "../../src/pi_extkit/pi/bridge/shell/run.js";
 
 const untilAborted = (signal) => once(signal, "abort").then(() => "aborted");
 const failed = (text) => ({ isError: true, content: [{ type: "text", text }] });

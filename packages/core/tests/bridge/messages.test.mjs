@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TypedMessages } from "../../src/pi_extkit/pi/bridge/logic/labels.js";
-import { Parcels } from "../../src/pi_extkit/pi/bridge/logic/parcels.js";
+import { TypedMessages } from "../../src/pi_extkit/pi/bridge/messages/labels.js";
+import { Parcels } from "../../src/pi_extkit/pi/bridge/messages/parcels.js";
 
 test("a parcel is claimed once, and never by an older message with its text", () => {
   const parcels = new Parcels();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { Output } from "../../src/pi_extkit/pi/bridge/pi/output.js";
+import { Output } from "../../src/pi_extkit/pi/bridge/shell/output.js";
 
 for (const next of ["progress", "end"])
   test(`a job's file is readable before pi has made its own, and whole after the ${next}`, (t) => {

@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CONTEXT_ENTRY, Ledger, STAMP_ENTRY } from "../../src/pi_extkit/pi/bridge/logic/ledger.js";
-import { frameFor, lookalikes, shape } from "../../src/pi_extkit/pi/bridge/logic/request.js";
-import { textOf } from "../../src/pi_extkit/pi/bridge/logic/text.js";
+import {
+  CONTEXT_ENTRY,
+  Ledger,
+  STAMP_ENTRY,
+} from "../../src/pi_extkit/pi/bridge/messages/ledger.js";
+import { frameFor, lookalikes, shape } from "../../src/pi_extkit/pi/bridge/messages/request.js";
+import { textOf } from "../../src/pi_extkit/pi/bridge/pi/text.js";
 
 /** A session as the bridge keeps it. */
 class Conversation {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { overlay } from "../../src/pi_extkit/pi/bridge/logic/border.js";
-import { PAUSE_MS, Typing } from "../../src/pi_extkit/pi/bridge/logic/typing.js";
+import { overlay } from "../../src/pi_extkit/pi/bridge/input/border.js";
+import { PAUSE_MS, Typing } from "../../src/pi_extkit/pi/bridge/input/typing.js";
 
 test("a question waits for a pause, unless the user has just asked for it", () => {
   const typing = new Typing();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { softenReply, softenResult } from "../../src/pi_extkit/pi/bridge/logic/softening.js";
+import { softenReply, softenResult } from "../../src/pi_extkit/pi/bridge/messages/softening.js";
 
 const text = (words) => [{ type: "text", text: words }];
 const soften = (words, isError, progress) =>

@@ -1,7 +1,7 @@
 """Finds the plan in a reply. No I/O.
 
 Models keep to a format only loosely, so the rule is generous; `docs/clutch.md` states it. The
-bridge's `logic/blocks.js` draws the plan by the same rule, and `tests/fences.json` holds the cases
+bridge's `input/blocks.js` draws the plan by the same rule, and `tests/fences.json` holds the cases
 on which the two must agree. The time is linear in the length of the reply.
 """
 

@@ -135,15 +135,20 @@ def _start_worker(pi: Pi, record: Json, source: Source, trusted: bool) -> Json:
         report: Json = json.loads(file.read_bytes())
     if "oldNode" in report:
         raise PiError(f"It runs on Node {report['oldNode']}. Install Node 26 or newer.")
-    if "supported" not in report:
+    if "seams" not in report:
         raise PiError(f"pi did not run the check: {' '.join(printed.split())[:500]}")
     return {**report, "printed": printed}
 
 
 def _read_report(source: Source, record: Json, report: Json, again: str) -> Iterator[Finding]:
     name = source.name
-    if not report["supported"]:
-        yield Finding("pi", "lacks what the bridge needs", "Upgrade pi-extkit.")
+    checked = [seam for seam in report["seams"] if seam["checked"]]
+    for seam in (missing := [seam for seam in checked if seam["missing"]]):
+        lost = f"pi has changed {seam['name']}, which gives {seam['buys']}"
+        yield Finding("seams", lost, "Upgrade pi-extkit.")
+    if not missing:
+        unchecked = len(report["seams"]) - len(checked)
+        yield Finding("seams", f"{len(checked)} are there, and {unchecked} cannot be checked")
     if report.get("cause"):
         is_file = source.target.endswith(".py")
         first = f"Correct {source.target}." if is_file else _REINSTALL.format(name)

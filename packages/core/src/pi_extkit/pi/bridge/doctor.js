@@ -21,6 +21,8 @@ export default function (pi) {
     const { provide, shellOf } = load("./pi/modules.js");
     /** @type {typeof import("./pi/session.js")} */
     const { findSession } = load("./pi/session.js");
+    /** @type {typeof import("./pi/seams.js")} */
+    const { SEAMS, missingSeams } = load("./pi/seams.js");
     /** @type {typeof import("./rpc/process.js")} */
     const { PythonProcess } = load("./rpc/process.js");
     provide({ agent, tui });
@@ -48,7 +50,13 @@ export default function (pi) {
       });
     });
     python.stop();
-    const report = { cause, notices, supported: !!findSession(pi), shell: shellOf(settings) };
+    const missing = missingSeams(findSession(pi));
+    const seams = SEAMS.map((one) => ({
+      ...one,
+      checked: !!one.detect,
+      missing: missing.includes(one),
+    }));
+    const report = { cause, notices, seams, shell: shellOf(settings) };
     writeFileSync(file, JSON.stringify(report));
     process.exit(0);
   });

@@ -1,25 +1,35 @@
 // Registers what pi needs while it loads, from a declaration and without Python.
-/** @import { ExtensionAPI, Theme } from "@earendil-works/pi-coding-agent" */
-/** @import { Peer } from "./rpc/peer.js" */
+/** @import { AgentToolResult, AgentToolUpdateCallback, ExtensionAPI, ExtensionCommandContext, ExtensionContext, SessionStartEvent, Theme } from "@earendil-works/pi-coding-agent" */
 /** @import { Registration } from "./rpc/process.js" */
 /** @import { Declaration } from "./rpc/protocol.js" */
 import { dirname, resolve } from "node:path";
-import { runTool } from "./capabilities/tools.js";
-import { compose } from "./compose.js";
-import { setOff } from "./logic/blocks.js";
-import { inert } from "./logic/text.js";
+import { Bridge } from "./bridge.js";
+import { CARD_ENTRY, drawCard } from "./extras/display.js";
+import { announceEvents } from "./extras/watching.js";
+import { setOff } from "./input/blocks.js";
+import { lasting } from "./lasting.js";
 import { provide, tui } from "./pi/modules.js";
-import { rare } from "./rare.js";
-import { CARD_ENTRY } from "./routes.js";
-import { PROTOCOL } from "./rpc/process.js";
-import { announceEvents } from "./watching.js";
+import { describeMissing, missingSeams, oldNode } from "./pi/seams.js";
+import { findSession } from "./pi/session.js";
+import { inert } from "./pi/text.js";
+import { StandIn } from "./standin.js";
 
-/** @typedef {ReturnType<typeof compose>} Bridge */
+/**
+ * How an extension's commands and tools run, once it has joined a session.
+ * @typedef {object} Joined
+ * @property {(name: string, line: string, ctx: ExtensionCommandContext) => Promise<void>} command
+ * @property {(name: string, input: Record<string, unknown>, signal?: AbortSignal, update?: AgentToolUpdateCallback<undefined>) => Promise<AgentToolResult<undefined>>} tool
+ */
 
-// One bridge serves a session, also when its packages come from several environments.
-/** @type {Record<symbol, WeakMap<object, Bridge>>} */
-const shared = Object(globalThis);
-const bridges = (shared[Symbol.for(`pi-extkit.${PROTOCOL}`)] ??= new WeakMap());
+/** @param {ExtensionAPI} pi @param {ExtensionContext} ctx @param {SessionStartEvent["reason"]} reason */
+function makeBridge(pi, ctx, reason) {
+  const found = findSession(pi);
+  const missing = missingSeams(found);
+  const vital = missing.filter(({ without }) => without === "stop");
+  if (found && !oldNode() && !vital.length)
+    return new Bridge(pi, ctx, reason, { lasting, found, missing });
+  return new StandIn(pi, ctx, reason, { lasting, cause: oldNode() ?? describeMissing(vital) });
+}
 
 /** @param {string} text @param {Theme} theme */
 const dimLine = (text, theme) => new tui.TruncatedText(theme.fg("dim", inert(text)), 1, 0);
@@ -39,7 +49,7 @@ export function load(pi, modules, registration, declaration) {
     (other) => void Object.assign(Object(other), { taken: true }),
   );
 
-  /** @type {{bridge: Bridge, peer: Peer} | undefined} */
+  /** @type {Joined | undefined} */
   let joined;
   for (const [name, description] of Object.entries(declaration.flags)) {
     pi.registerFlag(name, { description, type: "boolean" });
@@ -53,10 +63,10 @@ export function load(pi, modules, registration, declaration) {
           const open = choices.filter((choice) => choice.startsWith(prefix) && choice !== prefix);
           return open.length ? open.map((value) => ({ value, label: value })) : null;
         },
-        handler: async (line, ctx) => joined?.bridge.command(joined.peer, name, line, ctx),
+        handler: async (line, ctx) => joined?.command(name, line, ctx),
       });
     if (!optional) register();
-    // Once everyone has had their `session_start`. pi would number two commands of one name.
+    // pi would number two commands of one name, so this waits until all others are known.
     else
       pi.on(
         "resources_discover",
@@ -75,7 +85,7 @@ export function load(pi, modules, registration, declaration) {
       annotations: { readOnlyHint: tool.read_only },
       execute(_id, input, signal, update) {
         if (!joined) throw new Error(`${declaration.name} has not started.`);
-        return runTool(joined.peer, name, Object(input), signal, update);
+        return joined.tool(name, Object(input), signal, update);
       },
     });
   }
@@ -88,14 +98,12 @@ export function load(pi, modules, registration, declaration) {
     pi.registerEntryRenderer(kind, (_entry, _options, theme) => dimLine(text, theme));
   }
   pi.registerEntryRenderer(CARD_ENTRY, ({ data }, { expanded }, theme) =>
-    rare("display").drawCard(Object(data).card, expanded, theme),
+    drawCard(Object(data).card, expanded, theme),
   );
   for (const kind of declaration.nudges) {
     pi.registerMessageRenderer(kind, ({ details }, { expanded }, theme) => {
       const label = Object(details).label ?? kind;
-      return label.lines
-        ? rare("display").drawCard(label, expanded, theme)
-        : dimLine(String(label), theme);
+      return label.lines ? drawCard(label, expanded, theme) : dimLine(String(label), theme);
     });
   }
   const { target, resources = {} } = declaration;
@@ -112,9 +120,10 @@ export function load(pi, modules, registration, declaration) {
   announceEvents(pi, declaration);
 
   pi.on("session_start", (event, ctx) => {
-    let bridge = bridges.get(ctx.sessionManager);
-    if (!bridge || bridge.ending)
-      bridges.set(ctx.sessionManager, (bridge = compose(pi, ctx, event.reason)));
-    joined = { bridge, peer: bridge.add(pi, registration, declaration) };
+    // The first extension of a session makes its bridge, and the others join that.
+    let bridge = lasting.bridges.get(ctx.sessionManager);
+    if (!bridge || bridge.ending) bridge = makeBridge(pi, ctx, event.reason);
+    lasting.bridges.set(ctx.sessionManager, bridge);
+    joined = bridge.add(pi, registration, declaration);
   });
 }

@@ -1,79 +1,56 @@
-// Which capability deals with each of Python's effects, queries and errands. `tsc` keeps the tables
-// whole.
-/** @import { ExtensionAPI, ExtensionContext, SessionStats } from "@earendil-works/pi-coding-agent" */
-/** @import { Compactor } from "./capabilities/compaction.js" */
-/** @import { Display } from "./capabilities/display.js" */
-/** @import { Drafts } from "./capabilities/drafts.js" */
-/** @import { Lifecycle } from "./capabilities/lifecycle.js" */
-/** @import { Notices } from "./capabilities/notices.js" */
-/** @import { composeConversation } from "./conversation.js" */
-/** @import { Session } from "./pi/session.js" */
+// Which part deals with each of Python's effects, queries and errands. `tsc` keeps the tables whole.
+/** @import { Bridge } from "./bridge.js" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
-/** @import { AskModel, Effect, Execute, Query, QueryAnswers } from "./rpc/protocol.js" */
-import { inert } from "./logic/text.js";
+/** @import { Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
+/** @import { Listener } from "./rpc/worker.js" */
+import { askModel } from "./extras/consulting.js";
+import { CARD_ENTRY } from "./extras/display.js";
+import * as facts from "./extras/facts.js";
 import { plainKindOf } from "./pi/commands.js";
-import { rare } from "./rare.js";
-
-export const CARD_ENTRY = "extkit-card";
+import { inert } from "./pi/text.js";
+import { execute, notRun } from "./shell/programs.js";
 
 /**
  * @typedef {{[E in Effect as E["op"]]: (effect: E, peer: Peer, scope: Scope) => void}} Effects
  * @typedef {{[Q in Query as Q["op"]]: (query: Q, scope: Scope) => QueryAnswers[Q["op"]] | Promise<QueryAnswers[Q["op"]]>}} Queries
  */
 
-/**
- * @param {ReturnType<typeof composeConversation> & {
- *   pi: ExtensionAPI, ctx: ExtensionContext, session: Session, stats(): SessionStats,
- *   drafts: Drafts, lifecycle: Lifecycle, notices: Notices, refresh(): void,
- *   guardAgainst(scope: Scope): string | undefined,
- * }} parts
- */
-export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }) {
-  const { stats, refresh, guardAgainst, ...conversation } = parts;
-  const { activity, delivery, history, intake, interruption, jobs, lines, notes, shell } =
-    conversation;
-  /** @type {{display?: Display, compactor?: Compactor}} */
-  const made = {};
-  const display = () => (made.display ??= new (rare("display").Display)(ctx));
-  const compactor = () =>
-    (made.compactor ??= new (rare("compaction").Compactor)({
-      ...{ ctx, session, safely: notices.safely },
-      working: () => activity.working,
-      afterSends: (act) => delivery.afterSends(act),
-    }));
+/** Return the bridge's side of its workers. @param {Bridge} bridge @returns {Listener} */
+export function route(bridge) {
+  const { pi, ctx, session, notices, refresh, safely, log, lasting } = bridge;
   /** @type {Effects} */
   const effects = {
-    send: (message, peer) => delivery.send(peer, message),
-    submit: ({ text }) => intake.enter(text),
-    nudge: (nudge) => delivery.nudge(nudge),
-    tell: (tell) => delivery.tell(tell),
-    run: (run, peer) => delivery.afterSends(() => lines.run(peer, run)),
-    share_shell: ({ at_once }, { name }) => shell.setShared(name, at_once),
-    detach: (detach) => jobs.detach(detach),
-    job: (change) => jobs.change(change),
-    interrupt: ({ marker }) => interruption.begin(marker),
-    context: (context, { name }) => notes.addContext(name, context),
-    pins: ({ pins }, { name }) => notes.set(name, { pins }),
-    note: (note, { name }) => notes.set(name, { note }),
-    labels: ({ labels }, { name }) => drafts.setLabels(name, labels),
+    send: (message, peer) => bridge.delivery.send(peer, message),
+    submit: ({ text }) => bridge.intake.enter(text),
+    nudge: (nudge) => bridge.delivery.nudge(nudge),
+    tell: (tell) => bridge.delivery.tell(tell),
+    run: (run, peer) => bridge.delivery.afterSends(() => bridge.lines.run(peer, run)),
+    share_shell: ({ at_once }, { name }) => bridge.userShell.setShared(name, at_once),
+    detach: (detach) => bridge.jobs.detach(detach),
+    job: (change) => bridge.jobs.change(change),
+    interrupt: ({ marker }) => bridge.interruption.begin(marker),
+    context: (context, { name }) => bridge.stamps.addContext(name, context),
+    pins: ({ pins }, { name }) => bridge.stamps.set(name, { pins }),
+    note: (note, { name }) => bridge.stamps.set(name, { note }),
+    labels: ({ labels }, { name }) => bridge.drafts.setLabels(name, labels),
     new_session: ({ prompt, entries }, _, scope) => scope.newSession?.(prompt, entries),
     progress: ({ text }, _, scope) => scope.progress?.(text),
     notify: ({ text, level }) => notices.notify(text, level),
-    return_text: ({ texts }) => drafts.giveBack(texts),
+    return_text: ({ texts }) => bridge.drafts.giveBack(texts),
     draft(change, _, { draft = "", redrafted }) {
-      drafts.change(change, draft);
+      bridge.drafts.change(change, draft);
       if (change.text !== null) redrafted?.(change.text);
     },
     entry: ({ kind, data }) => pi.appendEntry(kind, data),
-    remember: (memory, peer) => lifecycle.remember(peer, memory),
-    show: (show, { name }) => display().show(name, show),
+    remember: (memory, peer) => bridge.lifecycle.remember(peer, memory),
+    show: (show, { name }) => bridge.display.show(name, show),
     card: ({ card }) => pi.appendEntry(CARD_ENTRY, { version: 1, card }),
-    title: (title) => display().setTitle(title),
-    working: (working, { name }) => display().setWorking(name, working),
-    thinking_label: (label) => display().setThinkingLabel(label),
-    alert: (alert) => display().alert(alert),
+    title: (title) => bridge.display.setTitle(title),
+    working: (working, { name }) => bridge.display.setWorking(name, working),
+    thinking_label: (label) => bridge.display.setThinkingLabel(label),
+    alert: (alert) => bridge.display.alert(alert),
     set_name: ({ name }) => pi.setSessionName(inert(name)),
-    compact: (compact) => compactor().request(compact),
+    compact: (compact) => bridge.compactor.request(compact),
     publish: ({ channel, data }) => pi.events.emit(channel, data),
     quit: () => ctx.shutdown(),
     view(view, peer) {
@@ -84,50 +61,54 @@ export function route({ pi, ctx, session, drafts, lifecycle, notices, ...parts }
   };
   /** @type {Queries} */
   const queries = {
-    busy: () => activity.tellBusy(),
-    delivered: (query) => history.delivered(query),
-    waiting_labels: () => [...lifecycle.labels, ...delivery.labels, ...intake.waitingLabels],
+    busy: () => bridge.activity.tellBusy(),
+    delivered: (query) => bridge.history.delivered(query),
+    waiting_labels: () => [
+      ...bridge.lifecycle.labels,
+      ...bridge.delivery.labels,
+      ...bridge.intake.waitingLabels,
+    ],
     input: (_, { input }) => input ?? null,
     draft: (_, { draft }) => draft ?? null,
-    replies: (query) => history.replies(query),
+    replies: (query) => bridge.history.replies(query),
     kind: ({ text }) => plainKindOf(pi, text),
     expand: ({ text }) => session.expand(text),
-    jobs: () => jobs.list(),
-    job_output: (query) => jobs.output(query),
+    jobs: () => bridge.jobs.list(),
+    job_output: (query) => bridge.jobs.output(query),
     output: (_, { output }) => output ?? null,
-    transcript: (_, { messages }) => rare("facts").transcript(messages ?? session.context),
-    usage: () => rare("facts").usage(stats()),
+    transcript: (_, { messages }) => facts.transcript(messages ?? session.context),
+    usage: () => facts.usage(session.stats),
     system_prompt: () => ctx.getSystemPrompt(),
     tools: () => pi.getActiveTools(),
-    commands: () => rare("facts").commands(pi),
+    commands: () => facts.commands(pi),
     name: () => pi.getSessionName() ?? null,
-    bookmarks: () => rare("facts").bookmarks(ctx.sessionManager),
+    bookmarks: () => facts.bookmarks(ctx.sessionManager),
     set_bookmark({ id, label }) {
       const known = !!ctx.sessionManager.getEntry(id);
       if (known) pi.setLabel(id, label ? inert(label) : undefined);
       return known;
     },
-    theme: (theme) => display().setTheme(theme),
+    theme: (theme) => bridge.display.setTheme(theme),
     model: () => session.model,
     set_model: ({ model }) => session.setModel(model),
   };
   return {
-    /** @param {Peer} peer @param {Effect} effect @param {Scope} scope */
+    ...{ safely, log, lasting },
     apply: (peer, effect, scope) => effects[effect.op](/** @type {never} */ (effect), peer, scope),
-    /** @param {Query} query @param {Scope} scope */
     lookUp: (query, scope) => queries[query.op](/** @type {never} */ (query), scope),
-    /** @param {Peer} peer @param {Execute | AskModel} errand @param {AbortSignal} signal @param {Scope} scope */
-    perform({ name }, errand, signal, scope) {
-      if (errand.op === "ask_model")
-        return rare("consulting").askModel({ pi, ctx }, name, errand, signal);
-      const { execute, notRun } = rare("programs");
-      const guard = !errand.read_only && guardAgainst(scope);
+    show: ({ name }, ...args) => bridge.dialogs.ask(name, ...args),
+    perform(peer, errand, signal, scope) {
+      if (errand.op === "ask_model") return askModel(bridge, peer.name, errand, signal);
+      const guard = !errand.read_only && bridge.guards.against(scope);
       if (!guard) return execute(errand, signal);
       const problem = `${guard} allows only programs that read`;
-      notices.complain([{ name }], `${errand.command[0]} was not run: ${problem}.`, "warning");
+      notices.complain([peer], `${errand.command[0]} was not run: ${problem}.`, "warning");
       return notRun(problem);
     },
-    /** @param {string} name An extension that has ended. */
-    clearDisplay: (name) => made.display?.clear(name),
+    tellBusy: () => bridge.activity.tellBusy(),
+    opening: (peer) => bridge.lifecycle.open(peer),
+    lost: (peer, call) => bridge.guards.lost(peer, call),
+    restarted: (...args) => bridge.lifecycle.restarted(...args),
+    stopped: (...args) => bridge.lifecycle.stop(...args),
   };
 }

@@ -35,36 +35,45 @@ export class BranchReader {
   }
 }
 
-/** @type {WeakMap<object, {reader: BranchReader, ids: Set<string>, byKind: Map<string, unknown[]>}>} */
-const indexes = new WeakMap();
+/** Answers questions about the branch from an index, which it brings up to date as it is asked. */
+export class Branch {
+  /** @type {Set<string>} */
+  #ids = new Set();
+  /** The data of the custom entries, by kind. @type {Map<string, unknown[]>} */
+  #byKind = new Map();
+  #reader;
 
-/** All callers share one pass over the branch. @param {ExtensionContext["sessionManager"]} manager */
-function indexOf(manager) {
-  let index = indexes.get(manager);
-  index ??= { reader: new BranchReader(manager), ids: new Set(), byKind: new Map() };
-  indexes.set(manager, index);
-  const { reader, ids, byKind } = index;
-  const { entries, moved } = reader.advance();
-  if (moved) for (const known of [ids, byKind]) known.clear();
-  for (const entry of entries) {
-    ids.add(entry.id);
-    if (entry.type !== "custom") continue;
-    if (!byKind.has(entry.customType)) byKind.set(entry.customType, []);
-    byKind.get(entry.customType)?.push(entry.data ?? null);
+  /** @param {ExtensionContext["sessionManager"]} manager */
+  constructor(manager) {
+    this.manager = manager;
+    this.#reader = new BranchReader(manager);
   }
-  return index;
+
+  /** A name for the end of the branch, which `holds` recognises. */
+  get place() {
+    return this.manager.getLeafId() ?? this.manager.getSessionId();
+  }
+
+  /** Whether the branch passes through a place. A fork keeps the places that it copies. @param {string} place */
+  holds(place) {
+    this.#catchUp();
+    return place === this.manager.getSessionId() || this.#ids.has(place);
+  }
+
+  /** The data of the custom entries of these kinds, oldest first. @param {string[]} kinds */
+  stored(kinds) {
+    if (kinds.length) this.#catchUp();
+    return Object.fromEntries(kinds.map((kind) => [kind, [...(this.#byKind.get(kind) ?? [])]]));
+  }
+
+  #catchUp() {
+    const { entries, moved } = this.#reader.advance();
+    if (moved) [this.#ids, this.#byKind] = [new Set(), new Map()];
+    for (const entry of entries) {
+      this.#ids.add(entry.id);
+      if (entry.type !== "custom") continue;
+      if (!this.#byKind.has(entry.customType)) this.#byKind.set(entry.customType, []);
+      this.#byKind.get(entry.customType)?.push(entry.data ?? null);
+    }
+  }
 }
-
-/** The data of the branch's custom entries, by kind. @param {ExtensionContext["sessionManager"]} manager @param {string[]} kinds */
-export function storedEntries(manager, kinds) {
-  if (!kinds.length) return {};
-  const { byKind } = indexOf(manager);
-  return Object.fromEntries(kinds.map((kind) => [kind, [...(byKind.get(kind) ?? [])]]));
-}
-
-/** A name for the end of the branch, which `holds` recognises. @param {ExtensionContext["sessionManager"]} manager */
-export const placeOf = (manager) => manager.getLeafId() ?? manager.getSessionId();
-
-/** Whether the branch passes through a place. A fork keeps the places that it copies. @param {ExtensionContext["sessionManager"]} manager @param {string} place */
-export const holds = (manager, place) =>
-  place === manager.getSessionId() || indexOf(manager).ids.has(place);

@@ -10,7 +10,7 @@ const RUNNERS = /^(node(js)?|bunx?|npx|env|nohup|nice)(\.exe)?$/;
 
 /**
  * Tell `listener` of every session in this process as it is prompted. Returns a function that
- * ends it. Without the method: of none.
+ * stops this.
  * @param {(session: AgentSession) => void} listener
  */
 export function onPrompted(listener) {

@@ -17,6 +17,9 @@ const CALLBACKS = { "@submit": "onSubmit", "@interrupt": "onEscape" };
 /** How often we wrap one editor. Another extension that did the same would never let us rest. */
 const WRAP_LIMIT = 8;
 
+/** Matches the name of a key that is not needed for typing. */
+export const CHORD = /^(?:.*(?:ctrl|alt|super)\+|f\d)/;
+
 /** The keys that are bound to a trigger. @param {string} trigger @returns {string[]} */
 export const keysOf = (trigger) =>
   BINDINGS[trigger] ? tui.getKeybindings().getKeys(BINDINGS[trigger]) : [trigger];

@@ -1,28 +1,26 @@
 // pi's `InteractiveMode`, which runs the user's commands and `!` lines. Its class is public, and
 // these members are not. Without them, nothing can be run later, detached or given the terminal.
-/** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Base } from "./parts.js" */
 import { agent } from "./modules.js";
 import { receiver, wrap } from "./patch.js";
 
-const NEEDED = ["handleBashCommand", "setupEditorSubmitHandler", "addMessageToChat", "showError"];
-
 export class Mode {
-  /** @param {ExtensionContext} ctx */
-  static find(ctx) {
-    const prototype = agent.InteractiveMode?.prototype;
+  /** Find it by watching which object serves one of pi's calls. @param {Base} parts */
+  static find({ ctx, interactive, missing, cleanup }) {
+    if (!interactive || missing.some(({ name }) => name === "the interactive mode")) return;
     const probe = () => ctx.ui.setStatus("pi-extkit", undefined);
-    const mode = prototype && receiver(prototype, "setExtensionStatus", undefined, probe);
-    return NEEDED.every((name) => typeof mode?.[name] === "function") ? new Mode(mode) : undefined;
+    const mode = receiver(agent.InteractiveMode.prototype, "setExtensionStatus", undefined, probe);
+    return mode ? new Mode(mode, cleanup) : undefined;
   }
 
-  /** @type {(() => void)[]} */
-  #undo = [];
   #submitting = false;
+  #cleanup;
   #mode;
 
-  /** @param {any} mode */
-  constructor(mode) {
+  /** @param {any} mode @param {DisposableStack} cleanup */
+  constructor(mode, cleanup) {
     this.#mode = mode;
+    this.#cleanup = cleanup;
   }
 
   /**
@@ -34,7 +32,7 @@ export class Mode {
     const undo = wrap(this.#mode, "handleBashCommand", (handle, command, isPrivate, ...rest) =>
       around(() => handle(command, isPrivate, ...rest), command, !!isPrivate, !this.#submitting),
     );
-    this.#undo.push(undo);
+    this.#cleanup.defer(undo);
   }
 
   /** Do what Enter does with `text`. pi would empty its editor, so it is given another. @param {string} text @returns {Promise<void>} */
@@ -82,9 +80,5 @@ export class Mode {
     if (running) mode.pendingBashComponents.pop();
     mode.flushPendingBashComponents?.();
     if (running) mode.pendingBashComponents.push(mode.bashComponent);
-  }
-
-  close() {
-    for (const undo of this.#undo.splice(0)) undo();
   }
 }

@@ -1,7 +1,7 @@
 // The model in use.
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Model } from "../rpc/protocol.js" */
-import { within } from "../logic/time.js";
+import { within } from "../rpc/time.js";
 
 /** How long we wait for a switch before we look at the model, and then how much longer. */
 const SWITCH_MS = [100, 1900];

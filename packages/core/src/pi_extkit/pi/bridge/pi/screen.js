@@ -1,4 +1,4 @@
-// pi's terminal: what has the focus, when frames are drawn, and the cards of tool calls.
+// pi's terminal: what has the focus, its input, and the cards of tool calls.
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Component } from "@earendil-works/pi-tui" */
 import { wrap } from "./patch.js";
@@ -6,7 +6,7 @@ import { wrap } from "./patch.js";
 const NAME = "pi-extkit";
 
 export class Screen {
-  /** pi's TUI, with the members that its interface leaves out. None outside the terminal. @type {any} */
+  /** pi's TUI, with the members that its interface leaves out. It is absent outside the terminal. @type {any} */
   #ui;
   /** @type {Component | undefined} */
   #widget;
@@ -31,7 +31,7 @@ export class Screen {
     this.#widget = widget;
   }
 
-  /** @param {string} text Empty for none. */
+  /** @param {string} text An empty one removes the status. */
   setStatus(text) {
     this.#ctx.ui.setStatus(NAME, text || undefined);
   }
@@ -41,12 +41,12 @@ export class Screen {
     return this.#ctx.ui.theme.fg(colour, text);
   }
 
-  /** The component that gets the keys. Without the method: no keys are bound. @returns {any} */
+  /** The component that gets the keys. @returns {any} */
   get focused() {
-    return this.#ui?.getFocusedComponent?.();
+    return this.#ui?.getFocusedComponent();
   }
 
-  /** Another program, such as the external editor, has the terminal. Without the field: never. */
+  /** Another program, such as the external editor, has the terminal. */
   get suspended() {
     return this.#ui?.stopped === true;
   }
@@ -65,8 +65,7 @@ export class Screen {
   }
 
   /**
-   * Call `listener` once, after pi next moves the focus or takes the terminal back. Without those
-   * methods: never.
+   * Call `listener` once, after pi next moves the focus or takes the terminal back.
    * @param {() => void} listener
    */
   onceChanged(listener) {
@@ -94,13 +93,13 @@ export class Screen {
     this.#ui?.requestRender();
   }
 
-  /** Repaint as pi does after a key. Without the method: at the next frame. */
+  /** Repaint as pi does after a key. Without that seam, pi repaints a moment later. */
   repaintNow() {
     if (this.#ui?.requestImmediateRender) this.#ui.requestImmediateRender();
     else this.requestRender();
   }
 
-  /** Without a card, the transcript stays as pi drew it. @param {string} id @param {unknown[]} content */
+  /** Replace what the card of a call shows, if it has one. @param {string} id @param {unknown[]} content */
   showResult(id, content) {
     findCard(this.#ui, id)?.card.updateResult?.({ content, isError: false });
   }

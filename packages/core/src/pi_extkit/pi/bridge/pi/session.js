@@ -1,6 +1,7 @@
 // The running `AgentSession`. Its API is pi's public SDK, but extensions are not handed one.
 // It says what became of a prompt, and aborts without emptying other extensions' queues.
-/** @import { AgentSession, AgentSessionEvent, ExtensionAPI, ExtensionContext, PromptOptions } from "@earendil-works/pi-coding-agent" */
+/** @import { AgentSession, AgentSessionEvent, ExtensionAPI, PromptOptions } from "@earendil-works/pi-coding-agent" */
+/** @import { Base } from "./parts.js" */
 import { currentModel, setModel } from "./models.js";
 import { agent } from "./modules.js";
 import { receiver, wrap } from "./patch.js";
@@ -8,14 +9,10 @@ import { SessionShell } from "./shell.js";
 
 /** @typedef {AgentSession["messages"][number]} Message */
 
-const NEEDED = ["prompt", "abort", "subscribe", "getSteeringMessages"];
-
-/** Without it no extension starts, and guards stay closed. @param {ExtensionAPI} pi @returns {AgentSession | undefined} */
+/** Find the session by watching which object serves one of pi's calls. @param {ExtensionAPI} pi @returns {AgentSession | undefined} */
 export function findSession(pi) {
   const prototype = agent.AgentSession?.prototype;
-  const session = prototype && receiver(prototype, "getActiveToolNames", [], pi.getActiveTools);
-  const complete = NEEDED.every((name) => typeof session?.[name] === "function");
-  return complete && session.agent?.prepareNextTurnWithContext ? session : undefined;
+  return prototype && receiver(prototype, "getActiveToolNames", [], pi.getActiveTools);
 }
 
 /**
@@ -25,49 +22,35 @@ export function findSession(pi) {
  */
 export const phaseSignature = (phase) => JSON.stringify({ v: 1, id: "", phase });
 
-/** @type {WeakMap<object, Session>} */
-const byManager = new WeakMap();
-
 export class Session {
-  /** That of another context, such as the session that has replaced ours. @param {object} manager */
-  static of(manager) {
-    return byManager.get(manager);
-  }
-
-  /** @type {(() => void)[]} */
-  #undo = [];
-  #session;
   /** pi is moving in the session's tree. */
   navigating = false;
   #clearing = false;
+  #session;
   #pi;
   #ctx;
   #safely;
+  #cleanup;
 
-  /**
-   * @param {AgentSession} session @param {ExtensionAPI} pi @param {ExtensionContext} ctx
-   * @param {<A extends any[]>(callback: (...args: A) => unknown) => (...args: A) => unknown} safely
-   */
-  constructor(session, pi, ctx, safely) {
-    this.#pi = pi;
+  /** @param {AgentSession} session @param {Base} parts */
+  constructor(session, parts) {
     this.#session = session;
-    this.#ctx = ctx;
-    this.#safely = safely;
-    this.shell = new SessionShell(session, safely);
-    byManager.set(ctx.sessionManager, this);
+    this.#pi = parts.pi;
+    this.#ctx = parts.ctx;
+    this.#safely = parts.safely;
+    this.#cleanup = parts.cleanup;
+    this.shell = new SessionShell(session, parts);
     // pi lists a message as queued until it arrives, and so would hand back one that its loop has
-    // already taken. Without the loop's own queue, it does.
+    // already taken. The loop's own queue tells which it has not.
     const undo = wrap(session, "clearQueue", (clear) => {
-      /** @type {Message[] | undefined} */
-      const queued = Object(session.agent).steeringQueue?.messages;
-      const count = queued?.filter(({ role }) => role === "user").length ?? Infinity;
+      const count = this.#queued("steeringQueue").filter(({ role }) => role === "user").length;
       const { steering, ...rest } = clear();
       return { ...rest, steering: count ? steering.slice(-count) : [] };
     });
-    this.#undo.push(undo);
+    this.#cleanup.defer(undo);
   }
 
-  /** The current run's. */
+  /** The signal that aborts the current run. */
   get signal() {
     return this.#ctx.signal;
   }
@@ -76,7 +59,7 @@ export class Session {
     return this.#ctx.isIdle();
   }
 
-  /** A prompt is still in other extensions' `input` handlers. Without the counter: never. */
+  /** A prompt is still in other extensions' `input` handlers. */
   get prompting() {
     return Object(this.#session)._promptPreflightCount > 0;
   }
@@ -107,6 +90,10 @@ export class Session {
     return setModel(this.#pi, this.#ctx, choice);
   }
 
+  get stats() {
+    return this.#session.getSessionStats();
+  }
+
   get context() {
     return this.#session.messages;
   }
@@ -119,12 +106,16 @@ export class Session {
     return this.#session.agent.hasQueuedMessages();
   }
 
+  /** @param {string} queue @returns {Message[]} */
+  #queued(queue) {
+    return Object(this.#session.agent)[queue].messages;
+  }
+
   /** Empty pi's queues of users' messages. Other extensions' own kinds of message stay. */
   takeQueuedText() {
     const { agent: loop } = this.#session;
-    /** @type {Message[][]} */
     const [steering, followUp] = ["steeringQueue", "followUpQueue"].map((name) =>
-      (Object(loop)[name]?.messages ?? []).filter((/** @type {Message} */ m) => m.role !== "user"),
+      this.#queued(name).filter(({ role }) => role !== "user"),
     );
     this.#clearing = true;
     const texts = this.#session.clearQueue();
@@ -141,16 +132,14 @@ export class Session {
 
   /**
    * What a template or a skill stands for. pi expands them only on its way to a prompt, so it gets
-   * a stand-in that has no `input` handlers. Without those methods: the text as it is.
+   * a stand-in that has no `input` handlers.
    * @param {string} text @returns {Promise<string>}
    */
   async expand(text) {
-    const { _preparePrompt: prepare, _runInputHandlers: handlers } = Object(this.#session);
-    if (!prepare || !handlers) return text;
     const standIn = Object.create(this.#session, {
       _runInputHandlers: { value: () => ({ text }) },
     });
-    return (await prepare.call(standIn, text)).text;
+    return (await standIn._preparePrompt(text)).text;
   }
 
   /** Unlike `ctx.abort`, this leaves pi's queues alone. */
@@ -167,41 +156,41 @@ export class Session {
         setImmediate(this.#safely(listener)); // pi first draws the transcript anew.
       });
     });
-    this.#undo.push(undo);
+    this.#cleanup.defer(undo);
   }
 
   /** Call `listener` just before pi empties its queues. @param {() => void} listener */
   onQueueCleared(listener) {
     const safe = this.#safely(listener);
-    this.#undo.push(
+    this.#cleanup.defer(
       wrap(this.#session, "clearQueue", (clear) => (this.#clearing || safe(), clear())),
     );
   }
 
   /** Follow what pi's screen is told, just after it. @param {(event: AgentSessionEvent) => void} listener */
   subscribe(listener) {
-    this.#undo.push(this.#session.subscribe(this.#safely(listener)));
+    this.#cleanup.defer(this.#session.subscribe(this.#safely(listener)));
   }
 
   /** @param {(message: Message) => void} listener Gets each message of a run once pi has saved it. */
   onSaved(listener) {
     const safe = this.#safely(listener);
     const { agent: loop } = this.#session;
-    this.#undo.push(
+    this.#cleanup.defer(
       loop.subscribe((one) => void (one.type === "message_end" && safe(one.message))),
     );
   }
 
   /**
-   * pi is busy in these methods, and raises no event when one ends without a run. Without them,
-   * the idle event comes late.
+   * pi is busy in these methods, and raises no event when one ends without a run.
+   * `listener` is called then.
    * @param {() => void} listener
    */
   onWorkEnded(listener) {
     const safe = this.#safely(listener);
     for (const name of ["prompt", "compact", "navigateTree"]) {
       const undo = wrap(this.#session, name, (work, ...args) => work(...args).finally(safe));
-      this.#undo.push(undo);
+      this.#cleanup.defer(undo);
     }
   }
 
@@ -219,7 +208,7 @@ export class Session {
       if (!added.length) return prepared;
       return { ...prepared, messages: [...(prepared?.messages ?? []), ...added] };
     });
-    this.#undo.push(undo);
+    this.#cleanup.defer(undo);
   }
 
   /**
@@ -234,10 +223,5 @@ export class Session {
       Object.assign(reply, { stopReason: "stop" });
       unsubscribe();
     });
-  }
-
-  close() {
-    this.shell.close();
-    for (const undo of this.#undo.splice(0).reverse()) undo();
   }
 }

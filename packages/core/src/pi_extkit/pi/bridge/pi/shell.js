@@ -1,5 +1,6 @@
 // How the session runs and records the user's `!` commands.
 /** @import { AgentSession, BashOperations } from "@earendil-works/pi-coding-agent" */
+/** @import { Base } from "./parts.js" */
 /** @import { Message } from "./session.js" */
 import { agent } from "./modules.js";
 import { wrap } from "./patch.js";
@@ -7,32 +8,27 @@ import { wrap } from "./patch.js";
 /** @typedef {Awaited<ReturnType<AgentSession["executeBash"]>>} BashResult */
 
 export class SessionShell {
-  /** @type {(() => void)[]} */
-  #undo = [];
   #session;
-  #safely;
+  #parts;
 
-  /**
-   * @param {AgentSession} session
-   * @param {<A extends any[]>(callback: (...args: A) => unknown) => (...args: A) => unknown} safely
-   */
-  constructor(session, safely) {
+  /** @param {AgentSession} session @param {Base} parts */
+  constructor(session, parts) {
     this.#session = session;
-    this.#safely = safely;
+    this.#parts = parts;
   }
 
   /**
-   * Follow the results of `!` commands, for which pi has no event. Without the method: none.
+   * Follow the results of `!` commands, for which pi has no event.
    * @param {(message: Message) => void} listener Gets every message as it is saved.
    */
   onAppended(listener) {
-    const safe = this.#safely(listener);
+    const safe = this.#parts.safely(listener);
     const undo = wrap(this.#session.sessionManager, "appendMessage", (append, ...args) => {
       const id = append(...args);
       safe(args[0]);
       return id;
     });
-    this.#undo.push(undo);
+    this.#parts.cleanup.defer(undo);
   }
 
   /** @type {AgentSession["recordBashResult"]} */
@@ -70,10 +66,6 @@ export class SessionShell {
         return execute(command, show, ours).finally(restore);
       }, given);
     });
-    this.#undo.push(undo);
-  }
-
-  close() {
-    for (const undo of this.#undo.splice(0)) undo();
+    this.#parts.cleanup.defer(undo);
   }
 }

@@ -1,6 +1,6 @@
 // One Python extension in one session, as the bridge calls it.
 /** @import { Registration } from "./process.js" */
-/** @import { Call, CallAnswers, Declaration, Event, Events, View } from "./protocol.js" */
+/** @import { Call, CallAnswers, Declaration, Event, Events, Unsent, View } from "./protocol.js" */
 /** @import { Worker } from "./worker.js" */
 
 /**
@@ -20,6 +20,8 @@
  * @property {(prompt: string, entries: Record<string, unknown>) => void} [newSession]
  */
 
+/** @typedef {{state: any, unsent: Unsent[], labels: Set<string>, oldFile?: string | null}} Memory */
+
 /** @template {keyof Events} Name @param {Name} name @param {Events[Name]} data @returns {Event} */
 export const event = (name, data) => ({ op: "event", name, data: Object(data) });
 
@@ -32,6 +34,10 @@ export class Peer {
   started = false;
   /** Whether a prompt has to wait for its start. */
   awaited = false;
+  /** What it has asked the bridge to keep for its restart. @type {Memory | undefined} */
+  memory;
+  /** The keys that ask for one of its guards. They count also while it is down. @type {string[]} */
+  guardKeys = [];
 
   /**
    * @param {Declaration} declaration @param {Registration} registration @param {Worker} worker

@@ -2,7 +2,7 @@
 /** @import { Registration } from "./process.js" */
 /** @import { Declaration, Events } from "./protocol.js" */
 /** @import { Listener } from "./worker.js" */
-import { BRIEF_TICKS } from "../logic/calls.js";
+import { BRIEF_TICKS } from "./calls.js";
 import { event, Peer } from "./peer.js";
 import { Worker } from "./worker.js";
 

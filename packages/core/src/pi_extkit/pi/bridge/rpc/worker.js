@@ -1,17 +1,18 @@
 // Calls to the extensions of one Python environment: deadlines, restarts, and giving up.
-/** @import { CallState } from "../logic/calls.js" */
+/** @import { CallState } from "./calls.js" */
 /** @import { Peer, Scope } from "./peer.js" */
 /** @import { Registration } from "./process.js" */
 /** @import { AskModel, Call, Edit, Effect, Execute, Query, Question, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
-import * as rules from "../logic/calls.js";
-import { Strikes } from "../logic/restarts.js";
-import { within } from "../logic/time.js";
+import * as rules from "./calls.js";
 import { PythonProcess } from "./process.js";
+import { Strikes } from "./restarts.js";
+import { within } from "./time.js";
 
 /**
  * The bridge's side of a worker.
  * @typedef {object} Listener
  * @property {string} log
+ * @property {{parked: Map<string, PythonProcess>, lastCall: number}} lasting
  * @property {<A extends any[], R>(callback: (...args: A) => R) => (...args: A) => R | undefined} safely
  * @property {() => boolean} tellBusy Whether the agent is busy. If so, an idle event is then owed.
  * @property {(peer: Peer) => Start} opening
@@ -30,9 +31,6 @@ import { PythonProcess } from "./process.js";
  */
 
 const DEADLINE_MS = rules.CALL_TICKS * rules.TICK_MS;
-/** Processes between two sessions, by interpreter. @type {Map<string, PythonProcess>} */
-const parked = new Map();
-let lastId = 0;
 
 export class Worker {
   /** @type {Peer[]} */
@@ -98,7 +96,13 @@ export class Worker {
     const open = {
       ...{ to, op: call.op, stage: "sent", ticks: 0, task: false, acted: false },
       ...{ peer, scope, patience: scope.patience, repeated: false },
-      request: { type: "call", id: ++lastId, to, busy: this.#listener.tellBusy(), call },
+      request: {
+        type: "call",
+        id: ++this.#listener.lasting.lastCall,
+        to,
+        busy: this.#listener.tellBusy(),
+        call,
+      },
       resolve: answer.resolve,
       letGo: letGo.resolve,
     };
@@ -136,6 +140,7 @@ export class Worker {
       if (this.#calls.size) this.#giveUp("Python did not answer");
     }
     const { python } = this.registration;
+    const { parked } = this.#listener.lasting;
     if (reuse && this.#process?.alive && !this.#calls.size && !parked.has(python)) {
       this.#process.onMessage = this.#process.onExit = () => {};
       parked.set(python, this.#process);
@@ -165,6 +170,7 @@ export class Worker {
   #connect(repeated = []) {
     const { python } = this.registration;
     const { safely, log, opening } = this.#listener;
+    const { parked } = this.#listener.lasting;
     const spare = parked.get(python);
     parked.delete(python);
     try {

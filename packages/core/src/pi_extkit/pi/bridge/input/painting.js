@@ -1,0 +1,103 @@
+// Draws what the extensions have pushed: rows above the editor, and badges in its top border.
+/** @import { Badge, Row } from "../rpc/protocol.js" */
+/** @import { Input } from "./parts.js" */
+import { keysOf } from "../pi/editor.js";
+import { tui } from "../pi/modules.js";
+import { inert } from "../pi/text.js";
+import { overlay } from "./border.js";
+
+/** @type {Record<string, string>} */
+const KEY_NAMES = { up: "↑", escape: "esc" };
+
+/** @param {Partial<Row>} row */
+function rowText({ text, hints = [] }) {
+  const parts = hints.flatMap(({ triggers, label }) => {
+    const keys = triggers.flatMap((trigger) => keysOf(trigger).slice(0, 1));
+    const names = keys.map((key) => KEY_NAMES[key] ?? key).join("/");
+    return names || !triggers.length ? `${names} ${label}`.trim() : [];
+  });
+  return inert([text, ...parts].filter(Boolean).join(" · "));
+}
+
+export class Painter {
+  /** @type {Partial<Row>[]} */
+  #rows = [];
+  /** @type {string[]} */
+  #cells = [];
+  #fallback = "";
+  #state = JSON.stringify([[], []]);
+  /** @type {{width: number, lines: string[]} | undefined} */
+  #drawn;
+  /** @type {{plain: string, decorated: string | undefined} | undefined} */
+  #border;
+  #badgeShown = false;
+  #status = "";
+  #parts;
+
+  /** @param {Input} parts */
+  constructor(parts) {
+    this.#parts = parts;
+    const { editor, screen, safely } = parts;
+    const { promise, resolve } = Promise.withResolvers();
+    /** Resolves once the session's editor has been drawn. */
+    this.shown = promise;
+    let seen = false;
+    const afterRepaint = safely(() => {
+      // Only a whole repaint tells whether the border had room for the badges.
+      const status = this.#badgeShown ? "" : this.#fallback;
+      if (status !== this.#status) screen.setStatus((this.#status = status));
+      if ((seen ||= editor.hasFocus)) resolve(true);
+    });
+    const render = safely((/** @type {number} */ width) => {
+      editor.follow();
+      this.#badgeShown = false;
+      if (!seen || this.#fallback || this.#status) queueMicrotask(afterRepaint);
+      return this.#render(width);
+    });
+    screen.mount({
+      render: (width) => render(width) ?? [],
+      invalidate: () => (this.#drawn = undefined),
+    });
+    editor.decorate = (lines) => this.#decorate(lines);
+  }
+
+  /** @param {Partial<Row>[]} rows @param {Badge[]} badges */
+  show(rows, badges) {
+    const { screen } = this.#parts;
+    const state = screen.interactive ? JSON.stringify([rows, badges]) : this.#state;
+    if (state === this.#state) return;
+    this.#state = state;
+    this.#rows = rows;
+    this.#cells = [...inert(badges.map(({ cells }) => cells).join(""))].map((cell) =>
+      tui.visibleWidth(cell) === 1 ? cell : "?",
+    );
+    this.#fallback = inert(badges.map(({ fallback }) => fallback).join(" · "));
+    this.#drawn = this.#border = undefined;
+    screen.requestRender();
+  }
+
+  /** @param {number} width */
+  #render(width) {
+    if (this.#drawn?.width !== width) {
+      const lines = this.#rows.map((row) => {
+        const clipped = tui.truncateToWidth(` ${rowText(row)}`, width, "…");
+        return this.#parts.screen.paint(
+          row.dim ? "dim" : "muted",
+          tui.stripTerminalSequences(clipped),
+        );
+      });
+      this.#drawn = { width, lines };
+    }
+    return this.#drawn.lines;
+  }
+
+  /** The editor's lines with the badges in, or nothing. @param {string[]} lines */
+  #decorate(lines) {
+    if (!this.#cells.length || typeof lines[0] !== "string") return undefined;
+    if (this.#border?.plain !== lines[0])
+      this.#border = { plain: lines[0], decorated: overlay(lines[0], this.#cells) };
+    const { decorated } = this.#border;
+    this.#badgeShown = !!decorated;
+    return decorated ? lines.with(0, decorated) : undefined;
+  }
+}
