@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from itertools import takewhile
 from pathlib import Path
 
@@ -261,11 +260,9 @@ def setup(api):
 def test_pi_has_handlers_only_for_declared_events(workspace, model):
     (census := workspace.root / "census.ts").write_text(CENSUS)
     workspace.load("cc_steer", "bang", "clutch", census)
-    assert json.loads(workspace.run("pi", "-p", "hi").stderr) == []
+    assert json.loads(workspace.run("pi", "-p", "hi").stderr) == ["session_before_compact"]
     workspace.load(extension(workspace, WATCHER))
     census, notice = sorted(workspace.run("pi", "-p", "hi").stderr.split())
-    assert json.loads(census) == ["before_agent_start"]
+    assert json.loads(census) == ["before_agent_start", "session_before_compact"]
     assert "Rhyme." in model.request(2).raw.decode()
     assert notice == "turned"
-
-

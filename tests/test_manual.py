@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import pi_extkit
-from pi_extkit.hooks import Hooks
+from pi_extkit.api.hooks import Hooks
 from pi_extkit.testing import Keys, Pi
 from tools.release import check
 

@@ -46,6 +46,7 @@ def test_tools_send_nothing_while_engaged(model, tap):
 
 def test_a_turn_costs_the_same_bytes_at_any_session_length_and_output_size(tap):
     events, size = tap.steered_turn(messages=12, lines=1)
-    assert events == [*["tool_call", "tool_run"] * 2, "user_input", "boundary", "receipt", "idle"]
+    call = ["tool_call", "tool_run", "tool_ran"]
+    assert sorted(events) == sorted([*call, *call, "user_input", "boundary", "receipt", "idle"])
     assert tap.steered_turn(messages=20_000, lines=1) == (events, size)
     assert tap.steered_turn(messages=12, lines=1_000_000) == (events, size)

@@ -1,8 +1,6 @@
 """Write the bridge's types, made from the pydantic models of the protocol."""
 
 import dataclasses
-import importlib
-import pkgutil
 from collections.abc import Iterable
 from pathlib import Path
 from types import NoneType, UnionType
@@ -10,8 +8,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 
 from pydantic import BaseModel
 
-from pi_extkit import backend, events
-from pi_extkit.hooks import Hooks
+from pi_extkit.api.hooks import Hooks
+from pi_extkit.host.base import Answer, Change, Dialog, Effect, Query, answer_type
 from pi_extkit.pi import protocol
 from pi_extkit.pi.declaration import Declaration
 
@@ -26,19 +24,19 @@ SCALARS = {
 }
 SCALARS |= {None: "null", Any: "unknown", object: "unknown"}
 FAMILIES = {
-    backend.Effect: "Effect",
-    backend.Query: "Query",
-    backend.Dialog: "Dialog",
-    events.Answer: "EventAnswer",
+    Effect: "Effect",
+    Query: "Query",
+    Change: "Change",
+    Dialog: "Dialog",
+    Answer: "EventAnswer",
 }
 """Base classes, each of which stands for the union of its subclasses."""
 
 
 def members(family: type[BaseModel]) -> list[type[BaseModel]]:
-    for package in backend, events:
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
-    return sorted(family.__subclasses__(), key=op_of)
+    """Return its subclasses, which follow a class such as `Query[bool]` if it is generic."""
+    found = [one for near in family.__subclasses__() for one in [near, *near.__subclasses__()]]
+    return sorted((model for model in found if "op" in model.model_fields), key=op_of)
 
 
 def op_of(model: type[BaseModel]) -> str:
@@ -52,8 +50,9 @@ class Types:
 
     def of(self, kind: Any, *, complete: bool) -> str:
         """Python writes every field. What it reads may leave out those that have a default."""
-        if isinstance(kind, type) and kind in FAMILIES:
-            return FAMILIES[kind]
+        generic = getattr(kind, "__pydantic_generic_metadata__", {}).get("origin")
+        if isinstance(kind, type) and (generic or kind) in FAMILIES:
+            return FAMILIES[generic or kind]
         origin, arguments = get_origin(kind), get_args(kind)
         if origin is Annotated:
             return self.of(arguments[0], complete=complete)
@@ -86,7 +85,8 @@ class Types:
 
     def by_op(self, name: str, models: Iterable[Any]) -> str:
         """Map the `op` of each model to the type of its answer."""
-        return _interface(name, [f"{op_of(m)}: {self.of(m.answer, complete=True)}" for m in models])
+        answers = {op_of(m): m.answer if hasattr(m, "answer") else answer_type(m) for m in models}
+        return _interface(name, [f"{op}: {self.of(a, complete=True)}" for op, a in answers.items()])
 
 
 def _interface(name: str, lines: list[str]) -> str:
@@ -110,8 +110,9 @@ def generate() -> str:
     lines = [f"{name}: {types.of(event, complete=False)}" for name, event in heard.items()]
     parts.append(_interface("Events", lines))
     parts.append(types.by_op("CallAnswers", get_args(protocol.Call)))
-    parts.append(types.by_op("QueryAnswers", members(backend.Query)))
-    parts.append(types.by_op("DialogAnswers", members(backend.Dialog)))
+    parts.append(types.by_op("QueryAnswers", members(Query)))
+    parts.append(types.by_op("ChangeAnswers", members(Change)))
+    parts.append(types.by_op("DialogAnswers", members(Dialog)))
     heading = "// Generated from the Python models by `nox -s generate`. Do not edit."
     return "\n".join([heading, *parts, *types.interfaces.values()]) + "\n"
 

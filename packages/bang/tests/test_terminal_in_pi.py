@@ -74,10 +74,10 @@ def test_a_command_that_wants_a_terminal_is_told_how_to_get_one(workspace, model
     assert "# tty" not in pi.screen
     pi.command("!!read word < /dev/tty")
     pi.see("end it with `# tty`")
-    pi.command("!!exec &> /dev/null < /dev/null; echo Wo''rd > /dev/tty; read < /dev/tty # tty")
+    pi.command("!!exec &> /dev/null < /dev/null; printf Wo''rd: > /dev/tty; read < /dev/tty # tty")
     pi.see("Word")
     pi.submit("mine")
-    pi.see("\n mine")
+    pi.see("\n Word:mine")
     assert workspace.ask(pi).texts() == ["prompt"]
 
 

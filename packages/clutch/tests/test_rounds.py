@@ -11,7 +11,7 @@ import clutch
 from clutch.plan import files, wording
 from clutch.plan.blocks import newest_block
 from clutch.plan.round import Said
-from pi_extkit.events.session import Compacting
+from pi_extkit import Compacting
 from pi_extkit.testing import FakeHost
 
 CASES = json.loads(Path(__file__).with_name("fences.json").read_bytes())

@@ -13,9 +13,9 @@ from pi_extkit import (
     Taken,
     ToolCall,
 )
-from pi_extkit.dispatch import Running
-from pi_extkit.jobs import Job
-from pi_extkit.lane import Lane
+from pi_extkit.runtime.dispatch import Running
+from pi_extkit.runtime.invocations import Invocation
+from pi_extkit.runtime.scheduler import Scheduler
 from pi_extkit.testing import FakeHost
 
 
@@ -24,19 +24,21 @@ class Driven:
 
     def __init__(self, setup):
         self.errors = []
-        self.lane = Lane(self.report)
+        self.scheduler = Scheduler(self.report)
         self.running = Running(
-            "mine", setup, FakeHost(lambda api: None), None, self.lane, self.report
+            "mine", setup, FakeHost(lambda api: None), None, self.scheduler, self.report
         )
 
     def report(self, where, _):
         self.errors.append(where)
 
     def emit(self, event):
-        return self.lane.run(Job("event", task=False), lambda: self.running.emit(event))
+        return self.scheduler.run(Invocation("event", task=False), lambda: self.running.emit(event))
 
     def press(self, *arguments):
-        return self.lane.run(Job("key", task=False), lambda: self.running.press(*arguments))
+        return self.scheduler.run(
+            Invocation("key", task=False), lambda: self.running.press(*arguments)
+        )
 
 
 def running(setup):

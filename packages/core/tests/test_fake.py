@@ -15,8 +15,8 @@ from pi_extkit import (
     Taken,
     ToolResult,
     Veto,
-    backend,
 )
+from pi_extkit.host.base import Change, Dialog, Effect, Query
 from pi_extkit.testing import FakeHost
 
 
@@ -24,9 +24,10 @@ def test_every_call_has_a_handler_and_every_name_can_be_imported():
     assert all(getattr(pi_extkit, name) for name in pi_extkit.__all__)
     models = [
         model
-        for family in (backend.Effect, backend.Query, backend.Dialog)
-        for model in family.__subclasses__()
-        if model.__module__.startswith("pi_extkit.backend")
+        for family in (Effect, Query, Change, Dialog)
+        for near in family.__subclasses__()
+        for model in [near, *near.__subclasses__()]
+        if model.__module__.startswith("pi_extkit.host") and "op" in model.model_fields
     ]
     ops = sorted(f"_do_{model.model_fields['op'].default}" for model in models)
     assert ops == [name for name in dir(FakeHost) if name.startswith("_do_")]

@@ -5,7 +5,7 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from pi_extkit.private import PrivateFile
+from pi_extkit.pi.private import PrivateFile
 
 
 class Item(BaseModel):

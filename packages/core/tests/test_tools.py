@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from typing_extensions import Doc
 
 from pi_extkit import Binding, Editor, EditorWrapper, Host, Idle, ToolCall, ToolResult
+from pi_extkit.api.tools import RESULT_LIMIT
 from pi_extkit.testing import FakeHost
-from pi_extkit.tools import RESULT_LIMIT
 
 
 def with_tool(function):

@@ -1,79 +1,56 @@
 """Write extensions for pi, the terminal coding agent, in Python."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from pi_extkit.editor import Action, Badge, Binding, Editor, EditorWrapper, Hint, KeyName, Row
-from pi_extkit.entries import Entries, Entry
-from pi_extkit.events import (
-    AgentStart,
-    Block,
-    Boundary,
-    BranchChange,
-    Completing,
-    Completions,
-    Idle,
-    Image,
-    Intercept,
-    JobsChanged,
-    Kind,
+from pi_extkit.api.editor import Action, Badge, Binding, Editor, EditorWrapper, Hint, KeyName, Row
+from pi_extkit.api.entries import Entries, Entry
+from pi_extkit.api.extension import Api, Guard, Switch
+from pi_extkit.api.settings import Settings
+from pi_extkit.api.tools import ToolResult
+from pi_extkit.host import Host
+from pi_extkit.host.activity import AgentStart, Boundary, Idle
+from pi_extkit.host.base import Image, Kind
+from pi_extkit.host.context import Compacting, PastReply, Pin, Summary, Veto
+from pi_extkit.host.extras.facts import (
+    Broadcast,
+    CommandInfo,
+    Compacted,
+    Leaving,
+    ModelChange,
+    Point,
+    Usage,
+)
+from pi_extkit.host.extras.turns import (
+    Amend,
+    FirstRequest,
+    Instructions,
+    Prompt,
+    Reword,
+    ToolFinished,
+    TurnEnd,
+    TurnStart,
+)
+from pi_extkit.host.messages import (
+    Frame,
     LabelledMessage,
-    OnTerminal,
     Receipt,
-    Remark,
-    Rewrite,
-    SessionEnd,
-    SessionStart,
-    ShellCommand,
-    ShellFailed,
-    ShellFinished,
     Taken,
-    ToolCall,
-    ToolRan,
-    ToolRun,
     UserCommand,
     UserInput,
     UserMessage,
 )
-from pi_extkit.extension import Api, Guard, Switch
-from pi_extkit.host import Frame, Host, Model, PastReply, Pin, Session, ShellJob, Unsent
-from pi_extkit.jobs import Cancelled
-from pi_extkit.settings import Settings
-from pi_extkit.tools import ToolResult
-
-if TYPE_CHECKING:
-    from pi_extkit.display import Card, Color, Line, Span
-    from pi_extkit.events.session import (
-        Broadcast,
-        Compacted,
-        Compacting,
-        Leaving,
-        ModelChange,
-        Point,
-        Summary,
-        Veto,
-    )
-    from pi_extkit.events.turns import (
-        Amend,
-        FirstRequest,
-        Instructions,
-        Prompt,
-        Reword,
-        ToolFinished,
-        TurnEnd,
-        TurnStart,
-    )
-    from pi_extkit.facts import CommandInfo, ProgramResult, Usage
-else:
-
-    def __getattr__(name: str) -> object:
-        """Import these on first use: each pydantic model adds to the worker's start."""
-        if name in __all__:
-            for module in "display", "facts", "events.turns", "events.session":
-                if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-                    return found
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
+from pi_extkit.host.screen import Completing, Completions, Unsent
+from pi_extkit.host.session import BranchChange, Model, Session, SessionEnd, SessionStart
+from pi_extkit.host.shell import (
+    JobsChanged,
+    OnTerminal,
+    ProgramResult,
+    ShellCommand,
+    ShellFailed,
+    ShellFinished,
+    ShellJob,
+)
+from pi_extkit.host.styles import Card, Color, Line, Span
+from pi_extkit.host.tools import Block, Intercept, Remark, Rewrite, ToolCall, ToolRan, ToolRun
+from pi_extkit.runtime.invocations import Cancelled
 
 __version__ = "0.3.1"
 

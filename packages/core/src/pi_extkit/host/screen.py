@@ -1,12 +1,11 @@
-"""The calls that speak to the user."""
+"""Notices, questions and text for the user."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
-from pi_extkit.events import Value
+from pydantic import Field
 
-if TYPE_CHECKING:
-    from pi_extkit.display import Card, Line, Span
+from pi_extkit.host.base import Answer, Calls, Dialog, Effect, Value
 
 Level = Literal["info", "warning", "error"]
 
@@ -18,12 +17,59 @@ class Unsent(Value):
     labels: tuple[str, ...] = ()
 
 
-class ScreenCalls(Protocol):
-    def progress(self, text: str) -> None:
-        """Show `text` as the output so far of the tool that is running."""
+class Completing(Value):
+    """The user pressed Tab in a draft that begins as `Api.complete` has said."""
 
+    text: str
+    """The draft, up to the cursor."""
+    at_end: bool = True
+
+
+class Completions(Answer):
+    """Answer to `Completing`: texts that may replace the draft from `start` to the cursor.
+
+    They are listed ahead of the host's own. As the user types on, the host narrows them down.
+    """
+
+    op: Literal["completions"] = "completions"
+    start: int
+    groups: dict[str, list[str]]
+    """The texts, under a word or two that describe them."""
+
+
+class Notify(Effect):
+    op: Literal["notify"] = "notify"
+    text: str
+    level: Level
+
+
+class ReturnText(Effect):
+    op: Literal["return_text"] = "return_text"
+    texts: tuple[str | Unsent, ...]
+
+
+class Select(Dialog[int | None]):
+    op: Literal["select"] = "select"
+    title: str
+    options: tuple[str, ...]
+    insist: bool
+
+    timeout: float | None = Field(default=None, gt=0, le=86_400)
+
+
+class Edit(Dialog[str | None]):
+    op: Literal["edit"] = "edit"
+    title: str
+    text: str
+
+    one_line: bool = False
+    """`text` is then only a hint of what to type."""
+
+
+class ScreenCalls(Calls, Protocol):
     def notify(self, text: str, level: Level = "info") -> None:
         """Show a notice, which is not stored."""
+        self._apply(Notify(text=text, level=level))
 
     def return_text(self, *texts: str | Unsent) -> None:
         """Put these in the editor, ahead of the draft, which then keeps their labels.
@@ -31,6 +77,7 @@ class ScreenCalls(Protocol):
         A command or a shell line is never joined to other text. What cannot be joined is set
         aside, until the user fetches it into an empty editor.
         """
+        self._apply(ReturnText(texts=texts))
 
     def select(
         self,
@@ -45,51 +92,18 @@ class ScreenCalls(Protocol):
         The question steps aside for typing. Without `insist` it does not come back.
         With `timeout`, it counts down that many seconds on screen, and then returns `None`.
         """
+        return self._ask(
+            Select(title=title, options=tuple(options), insist=insist, timeout=timeout)
+        )
 
     def edit(self, title: str, text: str) -> str | None:
         """Let the user edit `text` in a dialog. Other handlers run while this waits."""
+        return self._ask(Edit(title=title, text=text))
 
     def agrees(self, title: str, *, timeout: float | None = None) -> bool:
         """`select` between Yes and No. No answer is a no."""
+        return self.select(title, ["Yes", "No"], timeout=timeout) == 0
 
     def input(self, title: str, hint: str = "") -> str | None:
         """Ask the user for one line. Other handlers run while this waits."""
-
-    def set_status(self, *pieces: str | Span) -> None:
-        """Show a short text in the host's footer, beside those of others. Nothing removes it."""
-
-    def set_widget(self, *lines: Line, below: bool = False) -> None:
-        """Show lines above the editor, or below it. No lines remove them."""
-
-    def set_header(self, *lines: Line) -> None:
-        """Replace the host's header. No lines bring it back."""
-
-    def set_footer(self, *lines: Line) -> None:
-        """Replace the host's footer, all but the statuses. No lines bring it back."""
-
-    def show_card(self, card: Card) -> None:
-        """Add a card to the transcript. It is stored with the session, and no model sees it."""
-
-    def set_title(self, text: str) -> None:
-        """Set the title of the terminal, until the host next sets its own."""
-
-    def set_working(
-        self,
-        message: Line | None = None,
-        *,
-        frames: Sequence[str | Span] | None = None,
-        interval: float = 0.1,
-    ) -> None:
-        """Set what shows while the agent works: the words, and the spinner's frames.
-
-        `None` stands for the host's own. With no frames there is no spinner.
-        """
-
-    def set_thinking_label(self, text: str | None) -> None:
-        """Set what stands in for the model's thinking while that is hidden."""
-
-    def set_theme(self, name: str) -> str | None:
-        """Use a theme, leaving the user's setting. Return why not, if not."""
-
-    def alert(self, title: str, text: str) -> None:
-        """Have the terminal show a desktop notification, if it can."""
+        return self._ask(Edit(title=title, text=hint, one_line=True))

@@ -1,15 +1,13 @@
-"""The calls about the session as a whole, and its model."""
+"""The course of a session, and its model."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
-from pi_extkit.events import Value
-
-if TYPE_CHECKING:
-    from pi_extkit.facts import CommandInfo, Usage
+from pi_extkit.codec import plain
+from pi_extkit.host.base import Calls, Change, Effect, Query, Value
 
 
 class Session(Value):
@@ -39,7 +37,36 @@ class Model(Value):
     """The thinking level. Without one, the host chooses as it does for the user."""
 
 
-class SessionCalls(Protocol):
+class SessionStart(Value):
+    """The first event. After `restart`, `Host.recall` has the state of the process that died."""
+
+    reason: Literal["startup", "reload", "new", "resume", "fork", "restart"]
+
+
+class SessionEnd(Value):
+    """The last event, unless the process is killed."""
+
+
+class BranchChange(Value):
+    """The user moved to another point of the session, so stored entries may differ."""
+
+
+class GetModel(Query[Model | None]):
+    op: Literal["model"] = "model"
+
+
+class SetModel(Change[str | None]):
+    op: Literal["set_model"] = "set_model"
+    model: Model
+
+
+class NewSession(Effect):
+    op: Literal["new_session"] = "new_session"
+    prompt: str
+    entries: dict[str, Any]
+
+
+class SessionCalls(Calls, Protocol):
     @property
     def session(self) -> Session:
         """The facts that hold for this session."""
@@ -51,55 +78,16 @@ class SessionCalls(Protocol):
     @property
     def model(self) -> Model | None:
         """The model in use."""
+        return self._query(GetModel())
 
     def set_model(self, model: Model) -> str | None:
         """Use `model` in this session, leaving the user's default. Return why not, if not."""
-
-    def ask_model(
-        self, prompt: str, *, system: str = "", model: str | None = None, timeout: float = 300
-    ) -> str:
-        """Ask a model one question, with no tools and outside the conversation.
-
-        `model` is a `Model.id`. Other handlers run while this waits. If no whole answer comes,
-        it raises `RuntimeError` with the cause.
-        """
-
-    def usage(self) -> Usage:
-        """Return the session's tokens and cost."""
-
-    def system_prompt(self) -> str:
-        """Return the system prompt. What extensions add is in it while the agent works."""
-
-    def tools(self) -> list[str]:
-        """Return the names of the tools that the model has."""
-
-    def commands(self) -> list[CommandInfo]:
-        """Return the commands of all extensions, the templates and the skills."""
-
-    @property
-    def session_name(self) -> str | None:
-        """The name in the list of sessions, if it has one."""
-
-    def set_session_name(self, name: str) -> None:
-        """Name the session."""
-
-    def bookmarks(self) -> dict[str, str]:
-        """Return the labels on the active branch, by the id of what they mark, oldest first."""
-
-    def set_bookmark(self, id: str, label: str | None) -> None:
-        """Label a `PastReply` in the session's tree, at once. `None` removes the label."""
-
-    def compact(self, instructions: str = "") -> None:
-        """Have the older messages summarised, once the agent rests. A `Compacted` follows."""
-
-    def publish(self, channel: str, data: object = None) -> None:
-        """Send `data`, as JSON has it, to every extension that listens. See `Api.subscribe`."""
+        return self._query(SetModel(model=model))
 
     def new_session(self, prompt: str, entries: Mapping[str, BaseModel]) -> None:
         """From a command: move to a new session that holds `entries`, and send `prompt` there.
 
         It keeps the model and the thinking level.
         """
-
-    def quit(self) -> None:
-        """Have an interactive host exit, once the agent rests."""
+        self._require("command", "new_session")
+        self._apply(NewSession(prompt=prompt, entries=plain(dict(entries))))

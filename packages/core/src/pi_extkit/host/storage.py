@@ -1,14 +1,31 @@
-"""The calls that keep state."""
+"""State that the host keeps. `runtime.hosting` implements these calls."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
+from pi_extkit.host.base import Calls, Effect
 from pi_extkit.host.screen import Unsent
 
 
-class StorageCalls(Protocol):
+class AppendEntry(Effect):
+    op: Literal["entry"] = "entry"
+    kind: str
+    data: Any
+
+
+class Remember(Effect):
+    """With `field`, `state` is one more item of that list, and the rest adds to what is known."""
+
+    op: Literal["remember"] = "remember"
+    state: Any
+    field: str | None = None
+    unsent: tuple[Unsent, ...]
+    labels: tuple[str, ...]
+
+
+class StorageCalls(Calls, Protocol):
     def read_entries(self, kind: str) -> Sequence[object]:
         """Return the data of the active branch's entries, oldest first. See `Api.entries`."""
 

@@ -4,16 +4,17 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from pi_extkit import backend, jobs
-from pi_extkit.backend.conversation import IsBusy
-from pi_extkit.dispatch import Report
-from pi_extkit.jobs import Job, Stage
-from pi_extkit.lane import Lane
+from pi_extkit.host.activity import ExpectIdle, IsBusy
+from pi_extkit.host.base import Change, Dialog, Effect, Query
 from pi_extkit.pi import protocol
 from pi_extkit.pi.wire import Wire
+from pi_extkit.runtime import invocations
+from pi_extkit.runtime.dispatch import Report
+from pi_extkit.runtime.invocations import Invocation, Stage
+from pi_extkit.runtime.scheduler import Scheduler
 
 
-class OpenCall(Job):
+class OpenCall(Invocation):
     """A call of the bridge's that has no result yet."""
 
     def __init__(self, request: protocol.Request, wire: Wire) -> None:
@@ -22,7 +23,7 @@ class OpenCall(Job):
         self.request = request.call
         self.busy: bool | None = request.busy
         """As the call found the agent. It does not hold for a task, or after a dialog."""
-        self.effects: list[protocol.Effect] = []
+        self.effects: list[Effect] = []
         self.waited = False
         self._wire = wire
 
@@ -39,7 +40,7 @@ class PiBackend:
         self, name: str, wire: Wire, view: Callable[[], protocol.View | None], on_error: Report
     ) -> None:
         """`view` returns the view if it has changed."""
-        self.lane = Lane(on_error, self.publish)
+        self.scheduler = Scheduler(on_error, self.publish)
         self._name = name
         self._wire = wire
         self._view = view
@@ -47,26 +48,28 @@ class PiBackend:
         self._stale = threading.Event()
         self._lock = threading.RLock()
 
-    def apply(self, effect: protocol.Effect) -> None:
+    def apply(self, effect: Effect) -> None:
         call = _open_call()
+        if isinstance(effect, ExpectIdle) and call and not call.task and call.busy:
+            return  # The bridge owes the event already, as it said with the call that it is busy.
         with self._lock:
             if call and not call.task and not call.done:
                 call.effects.append(effect)
-                jobs.undo_with(call.effects.pop)
+                invocations.undo_with(call.effects.pop)
                 return
         number = call.id if call else None
-        effects = [effect, *(self._changed_view() if self.lane.held else ())]
+        effects = [effect, *(self._changed_view() if self.scheduler.held else ())]
         self._wire.write(protocol.Effects(extension=self._name, call=number, effects=effects))
-        if not self.lane.held:
+        if not self.scheduler.held:
             self._publish_soon()
 
-    def query(self, query: protocol.Query) -> Any:
+    def query(self, query: Query[Any] | Change[Any]) -> Any:
         call = _open_call()
         if isinstance(query, IsBusy) and call and not call.task and call.busy is not None:
             return call.busy
         return self._wire.ask(self._name, call.id if call else None, query)
 
-    def ask(self, dialog: backend.Dialog) -> Any:
+    def ask(self, dialog: Dialog[Any]) -> Any:
         if call := _open_call():
             call.busy = None
             with self._lock:
@@ -79,7 +82,7 @@ class PiBackend:
         return self._wire.ask(self._name, call.id if call else None, dialog)
 
     def finish(self, call: OpenCall, outcome: protocol.Outcome, answer: object = None) -> None:
-        view = self._changed_view() if self.lane.held else []
+        view = self._changed_view() if self.scheduler.held else []
         with self._lock:
             call.done = True
             effects = [*call.effects, *view]
@@ -88,12 +91,12 @@ class PiBackend:
         )
 
     def publish(self) -> None:
-        """Send the view if it has changed. The caller holds the lane."""
+        """Send the view if it has changed. The caller holds the turn."""
         if effects := self._changed_view():
             self._wire.write(protocol.Effects(extension=self._name, call=None, effects=effects))
 
     def _publish_soon(self) -> None:
-        """Only the lane's holder may read the extension's state."""
+        """Only the holder of the turn may read the extension's state."""
         if self._stale.is_set():
             return
         self._stale.set()
@@ -102,9 +105,9 @@ class PiBackend:
             self._stale.clear()
             self.publish()
 
-        self.lane.submit(Job("view", task=True), publish)
+        self.scheduler.submit(Invocation("view", task=True), publish)
 
-    def _changed_view(self) -> list[protocol.Effect]:
+    def _changed_view(self) -> list[Effect]:
         if self._viewing:  # A wrapper that fails is reported, and a report is an effect.
             return []
         self._viewing = True
@@ -116,5 +119,5 @@ class PiBackend:
 
 
 def _open_call() -> OpenCall | None:
-    job = jobs.current()
-    return job if isinstance(job, OpenCall) else None
+    invocation = invocations.current()
+    return invocation if isinstance(invocation, OpenCall) else None

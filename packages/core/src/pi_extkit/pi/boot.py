@@ -1,47 +1,29 @@
-"""Starts the module that is named first, without the imports that pydantic seldom uses.
+"""Starts the worker with lazy imports, so that it loads only the modules that it uses.
 
-Those bring in OpenSSL, e-mail and archives: a fifth of the worker's memory and of its start. This
-runs as a script, because importing our package imports pydantic.
+Those that it does not use include OpenSSL, e-mail and asyncio, and would be a quarter of its
+memory. This runs as a script, because importing our package already imports pydantic.
 """
 
 import gc
 import sys
-from collections.abc import Callable
 from importlib import import_module
-from types import ModuleType
-
-SELDOM_USED = ("importlib.metadata", "secrets")
 
 
-class _Later(ModuleType):
-    """Each of its functions imports the real module when it is called."""
-
-    def __getattr__(self, name: str) -> Callable[..., object]:
-        if name.startswith("__"):
-            raise AttributeError(name)
-
-        def call(*arguments: object, **options: object) -> object:
-            self.withdraw()
-            return getattr(import_module(self.__name__), name)(*arguments, **options)
-
-        return call
-
-    def withdraw(self) -> None:
-        if sys.modules.get(self.__name__) is self:
-            del sys.modules[self.__name__]
+def is_lazy(importer: str | None, name: str, names: object) -> bool:
+    """A fault in our own modules or in pydantic's must show at the start, not in a handler."""
+    return name.endswith(".coroutines") or not name.startswith(("pi_extkit", "pydantic"))
 
 
 def main() -> None:
-    stand_ins = [_Later(name) for name in SELDOM_USED]
-    for module in stand_ins:
-        sys.modules.setdefault(module.__name__, module)
+    sys.set_lazy_imports_filter(is_lazy)
+    sys.set_lazy_imports("all")
     gc.disable()  # Imports leave next to no garbage.
-    program = import_module(sys.argv.pop(1))
+    worker = import_module(sys.argv.pop(1))
     gc.freeze()
     gc.enable()
-    for module in stand_ins:  # Extensions get the real ones.
-        module.withdraw()
-    program.main()
+    sys.set_lazy_imports("normal")  # Extensions import as they would anywhere.
+    sys.set_lazy_imports_filter(None)
+    worker.main()
 
 
 main()

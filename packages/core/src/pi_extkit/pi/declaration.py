@@ -6,37 +6,32 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn, cast
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from pi_extkit.dispatch import Running
-from pi_extkit.events import Value
-from pi_extkit.extension import Resource, Setup, Switch
-from pi_extkit.hooks import Hooks
+from pi_extkit.api.extension import Resource, Setup, Switch
 from pi_extkit.host import Host
-from pi_extkit.lane import Lane
+from pi_extkit.host.base import Value
 from pi_extkit.pi.protocol import View
+from pi_extkit.runtime.dispatch import Running
+from pi_extkit.runtime.scheduler import Scheduler
 
 FORMAT = 1
 """Registrations keep declarations, so a new field needs a default."""
 
 
-class _Declared(Value):
-    model_config = ConfigDict(defer_build=True)  # The worker has no use for these.
-
-
-class DeclaredCommand(_Declared):
+class DeclaredCommand(Value):
     description: str
     choices: tuple[str, ...]
     optional: bool = False
 
 
-class DeclaredTool(_Declared):
+class DeclaredTool(Value):
     description: str
     parameters: dict[str, Any]
     read_only: bool
 
 
-class DeclaredGuard(_Declared):
+class DeclaredGuard(Value):
     kind: str
     version: int
     field: str
@@ -46,7 +41,7 @@ class DeclaredGuard(_Declared):
     switch: Switch = Switch()
 
 
-class Declaration(_Declared):
+class Declaration(Value):
     """What pi needs while it loads, before Python has started."""
 
     protocol: int
@@ -120,10 +115,9 @@ def _raise(where: str, error: Exception) -> NoReturn:
 def declare(name: str, target: str) -> Declaration:
     """Set an extension up outside any session, and describe it."""
     host = cast("Host", _NoSession())
-    running = Running(name, load_setup(target), host, None, Lane(_raise), _raise)
+    running = Running(name, load_setup(target), host, None, Scheduler(_raise), _raise)
     api, view = running.api, Viewer(running).changed()
     assert view
-    rare = running.hooks.keys() - vars(Hooks())
     return Declaration(
         protocol=FORMAT,
         name=name,
@@ -149,7 +143,7 @@ def declare(name: str, target: str) -> Declaration:
         nudges=api.nudges,
         tags=api.tags,
         completed=api.completed,
-        events=[name for name, hook in running.hooks.items() if hook.handlers and name in rare],
+        events=[name for name, hook in running.hooks.items() if hook.handlers and hook.declared],
         channels=api.channels,
         resources=api.resources,
         checks_tools=bool(api.on.tool_call.handlers),

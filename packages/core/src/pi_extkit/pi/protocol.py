@@ -8,15 +8,12 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from pi_extkit.backend import Dialog
-from pi_extkit.backend import Effect as Effect
-from pi_extkit.backend import Query as Query
-from pi_extkit.editor import Badge, Row
-from pi_extkit.events import Answer as EventAnswer
-from pi_extkit.events import Kind, SessionStart, Value
-from pi_extkit.host import Session
-from pi_extkit.jobs import Stage
-from pi_extkit.tools import ToolResult
+from pi_extkit.api.editor import Badge, Row
+from pi_extkit.api.tools import ToolResult
+from pi_extkit.host import base
+from pi_extkit.host.base import Change, Dialog, Effect, Kind, Query, Value
+from pi_extkit.host.session import Session, SessionStart
+from pi_extkit.runtime.invocations import Stage
 
 PROTOCOL = 4
 """Changes whenever a bridge and a worker stop being compatible."""
@@ -60,8 +57,7 @@ class ChangeDraft(Effect):
     labels: tuple[str, ...] | None
 
 
-class Draft(Query):
-    answer: ClassVar[object] = str | None
+class Draft(Query[str | None]):
     op: Literal["draft"] = "draft"
 
 
@@ -99,7 +95,7 @@ class Branch(Value):
 class Verdict(Value):
     """Silence is never one: a call that gets no verdict has not been allowed."""
 
-    answer: Annotated[EventAnswer | None, _Valid] = None
+    answer: Annotated[base.Answer | None, _Valid] = None
 
 
 class Event(Value):
@@ -198,7 +194,7 @@ class Question(Value):
     id: int
     extension: str
     call: int | None
-    question: Annotated[Query | Dialog, _Valid]
+    question: Annotated[Query[Any] | Change[Any] | Dialog[Any], _Valid]
 
 
 class Result(Value):

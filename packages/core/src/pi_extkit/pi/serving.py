@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import assert_never
 
-from pi_extkit import events, jobs
-from pi_extkit.backend.screen import Notify
-from pi_extkit.dispatch import Running, describe
-from pi_extkit.editor import Editor
-from pi_extkit.host import Level
-from pi_extkit.hosting import BackedHost
-from pi_extkit.jobs import Cancelled
+from pi_extkit.api.editor import Editor
+from pi_extkit.host.screen import Level, Notify
+from pi_extkit.host.session import BranchChange, SessionEnd
 from pi_extkit.pi import log, protocol
 from pi_extkit.pi.adapter import OpenCall, PiBackend
 from pi_extkit.pi.declaration import Viewer, load_setup
+from pi_extkit.pi.private import NoFile, PrivateFile
 from pi_extkit.pi.wire import Wire
-from pi_extkit.private import NoFile, PrivateFile
+from pi_extkit.runtime import invocations
+from pi_extkit.runtime.dispatch import Running, describe
+from pi_extkit.runtime.hosting import BackedHost
+from pi_extkit.runtime.invocations import Cancelled
 
 _importing = threading.Lock()
 _NOT_THE_EDITORS = {"op", "trigger", "text"}
@@ -35,13 +35,18 @@ class Served:
         self._calls: dict[int, OpenCall] = {}
         self._admitting = threading.Lock()
         self._backend = PiBackend(name, wire, self._changed_view, self._report)
-        self._lane = self._backend.lane
+        self._scheduler = self._backend.scheduler
         self._private: PrivateFile | NoFile = NoFile()
         if start.session_file and start.private_file:
             paths = Path(start.private_file), Path(start.session_file)
             self._private = PrivateFile(*paths, self._warn)
         self._host = BackedHost(
-            self._backend, self._private, self._lane, start.session, start.entries, start.memory
+            self._backend,
+            self._private,
+            self._scheduler,
+            start.session,
+            start.entries,
+            start.memory,
         )
 
     def accept(self, call: OpenCall) -> None:
@@ -54,19 +59,19 @@ class Served:
                 return
             self._calls[call.id] = call
             work = partial(self._serve, call)
-            self._lane.submit(call, work)
+            self._scheduler.submit(call, work)
 
     def cancel(self, number: int) -> None:
         if call := self._calls.get(number):
-            if self._lane.withdraw(call):
+            if self._scheduler.withdraw(call):
                 del self._calls[number]
                 self._backend.finish(call, "cancelled")
             else:
-                self._lane.cancel(call)
+                self._scheduler.cancel(call)
 
     def close(self) -> None:
         self._host.ended = True
-        self._lane.close()
+        self._scheduler.close()
         self._private.close()
 
     def _classify(self, call: OpenCall) -> bool:
@@ -118,9 +123,9 @@ class Served:
                 running.command(name, line)
             case protocol.Branch(entries=entries):
                 self._host.entries = entries
-                running.emit(events.BranchChange())
+                running.emit(BranchChange())
             case protocol.End():
-                running.emit(events.SessionEnd())
+                running.emit(SessionEnd())
                 self.close()
             case _:
                 assert_never(request)
@@ -129,14 +134,16 @@ class Served:
     def _start(self, call: OpenCall, start: protocol.Start) -> None:
         with _importing:  # Packages with circular imports do not survive two threads.
             setup = load_setup(start.target)
-        running = Running(self._name, setup, self._host, start.settings, self._lane, self._report)
+        running = Running(
+            self._name, setup, self._host, start.settings, self._scheduler, self._report
+        )
         with self._admitting:
             self._running, self._viewer = running, Viewer(running)
             # What arrived meanwhile must not wait for `session_start` if nobody handles it.
             for other in [other for other in self._calls.values() if other is not call]:
                 if self._classify(other):
                     other.report("queued")
-                elif self._lane.withdraw(other):
+                elif self._scheduler.withdraw(other):
                     self._backend.finish(self._calls.pop(other.id), "done", protocol.Verdict())
         hook = running.api.on.session_start
         if hook.handlers and not hook.decision:
@@ -172,9 +179,9 @@ class Served:
 
     def _warn(self, problem: str) -> None:
         warn = partial(self._notify_once, problem, f"{self._name}: {problem}.", "warning")
-        if (job := jobs.current()) and job.task:
+        if (invocation := invocations.current()) and invocation.task:
             # A task's effect would show the new state before the task has dealt with the file.
-            self._lane.submit(jobs.Job("warning", task=True), warn)
+            self._scheduler.submit(invocations.Invocation("warning", task=True), warn)
         else:
             warn()
 

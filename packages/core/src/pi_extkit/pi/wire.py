@@ -10,8 +10,8 @@ from typing import Annotated, Any, BinaryIO
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from pi_extkit import backend
 from pi_extkit.codec import encode
+from pi_extkit.host.base import Change, Dialog, Query
 from pi_extkit.pi import protocol
 
 _INCOMING: TypeAdapter[protocol.ToWorker] = TypeAdapter(
@@ -52,7 +52,9 @@ class Wire:
         except OSError:
             os._exit(0)
 
-    def ask(self, extension: str, call: int | None, what: protocol.Query | backend.Dialog) -> Any:
+    def ask(
+        self, extension: str, call: int | None, what: Query[Any] | Change[Any] | Dialog[Any]
+    ) -> Any:
         number = next(self._serial)
         answer = self._answers[number] = SimpleQueue()
         self.write(protocol.Question(id=number, extension=extension, call=call, question=what))

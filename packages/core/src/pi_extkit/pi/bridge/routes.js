@@ -1,7 +1,7 @@
-// Which part deals with each of Python's effects, queries and errands. `tsc` keeps the tables whole.
+// Which part deals with each of Python's operations. `tsc` keeps the tables whole.
 /** @import { Bridge } from "./bridge.js" */
 /** @import { Peer, Scope } from "./rpc/peer.js" */
-/** @import { Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
+/** @import { Change, ChangeAnswers, Effect, Query, QueryAnswers } from "./rpc/protocol.js" */
 /** @import { Listener } from "./rpc/worker.js" */
 import { askModel } from "./extras/consulting.js";
 import { CARD_ENTRY } from "./extras/display.js";
@@ -13,6 +13,7 @@ import { execute, notRun } from "./shell/programs.js";
 /**
  * @typedef {{[E in Effect as E["op"]]: (effect: E, peer: Peer, scope: Scope) => void}} Effects
  * @typedef {{[Q in Query as Q["op"]]: (query: Q, scope: Scope) => QueryAnswers[Q["op"]] | Promise<QueryAnswers[Q["op"]]>}} Queries
+ * @typedef {{[C in Change as C["op"]]: (change: C, scope: Scope) => ChangeAnswers[C["op"]] | Promise<ChangeAnswers[C["op"]]>}} Changes
  */
 
 /** Return the bridge's side of its workers. @param {Bridge} bridge @returns {Listener} */
@@ -28,6 +29,7 @@ export function route(bridge) {
     share_shell: ({ at_once }, { name }) => bridge.userShell.setShared(name, at_once),
     detach: (detach) => bridge.jobs.detach(detach),
     job: (change) => bridge.jobs.change(change),
+    expect_idle: () => bridge.activity.expectRest(),
     interrupt: ({ marker }) => bridge.interruption.begin(marker),
     context: (context, { name }) => bridge.stamps.addContext(name, context),
     pins: ({ pins }, { name }) => bridge.stamps.set(name, { pins }),
@@ -61,7 +63,7 @@ export function route(bridge) {
   };
   /** @type {Queries} */
   const queries = {
-    busy: () => bridge.activity.tellBusy(),
+    busy: () => bridge.activity.busy,
     delivered: (query) => bridge.history.delivered(query),
     waiting_labels: () => [
       ...bridge.lifecycle.labels,
@@ -83,19 +85,23 @@ export function route(bridge) {
     commands: () => facts.commands(pi),
     name: () => pi.getSessionName() ?? null,
     bookmarks: () => facts.bookmarks(ctx.sessionManager),
+    model: () => session.model,
+  };
+  /** @type {Changes} */
+  const changes = {
     set_bookmark({ id, label }) {
       const known = !!ctx.sessionManager.getEntry(id);
       if (known) pi.setLabel(id, label ? inert(label) : undefined);
       return known;
     },
     theme: (theme) => bridge.display.setTheme(theme),
-    model: () => session.model,
     set_model: ({ model }) => session.setModel(model),
   };
+  const answered = { ...queries, ...changes };
   return {
     ...{ safely, log, lasting },
     apply: (peer, effect, scope) => effects[effect.op](/** @type {never} */ (effect), peer, scope),
-    lookUp: (query, scope) => queries[query.op](/** @type {never} */ (query), scope),
+    lookUp: (query, scope) => answered[query.op](/** @type {never} */ (query), scope),
     show: ({ name }, ...args) => bridge.dialogs.ask(name, ...args),
     perform(peer, errand, signal, scope) {
       if (errand.op === "ask_model") return askModel(bridge, peer.name, errand, signal);

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from pi_extkit import events
-from pi_extkit.backend.lines import Submit
-from pi_extkit.editor import Editor
-from pi_extkit.events import Image
-from pi_extkit.events.turns import Prompt, Reword
+from pi_extkit.api.editor import Editor
+from pi_extkit.host.base import Image
+from pi_extkit.host.extras.turns import Prompt, Reword
+from pi_extkit.host.messages import Submit, Taken, UserCommand, UserInput
+from pi_extkit.host.session import SessionEnd, SessionStart
 from pi_extkit.testing.fake.conversation import Sent
 from pi_extkit.testing.fake.screen import FakeScreen
 from pi_extkit.testing.fake.session import FakeSession
@@ -35,13 +35,13 @@ class FakeHost(FakeScreen, FakeSession, FakeShell):
         match None if runs else self.emit(Prompt(text=text, when=when if self.busy else "idle")):
             case Reword(text=text):
                 kind = "template" if text in self.templates else "message"
-            case events.Taken():
+            case Taken():
                 return
-        typed = events.UserInput(
+        typed = UserInput(
             text=text, later=later, images=tuple(images), labels=self.labels, behind=behind
         )
         if kind != "message":
-            typed = events.UserCommand(**dict(typed), kind=kind)
+            typed = UserCommand(**dict(typed), kind=kind)
         if (self.busy or behind) and (later or not runs) and self.emit(typed):
             return
         if kind == "shell":
@@ -58,12 +58,12 @@ class FakeHost(FakeScreen, FakeSession, FakeShell):
     def reopen(self, *, killed: bool = False) -> None:
         """End the session, or kill it, and open it again."""
         if not killed:
-            self.emit(events.SessionEnd())
+            self.emit(SessionEnd())
         self.busy = self.interrupted = False
         self.in_flight, self._memory, self.pins, self.request_note = [], None, (), None
         self.labels, self._held_labels, self.running_line = (), set(), None
         self.shown = {}
-        self._start(events.SessionStart(reason="resume"))
+        self._start(SessionStart(reason="resume"))
 
     def _do_submit(self, effect: Submit) -> None:
         self._afterwards.append(partial(self.submit, effect.text))

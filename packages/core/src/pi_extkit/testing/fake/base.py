@@ -7,15 +7,15 @@ from typing import Any, NoReturn
 
 from pydantic import BaseModel
 
-from pi_extkit import events
-from pi_extkit.backend import Dialog, Effect, Query, storage
+from pi_extkit.api.extension import Setup
 from pi_extkit.codec import plain
-from pi_extkit.dispatch import Running
-from pi_extkit.extension import Setup
-from pi_extkit.host import Session
-from pi_extkit.hosting import BackedHost
-from pi_extkit.jobs import Job
-from pi_extkit.lane import Lane
+from pi_extkit.host.base import Answer, Value
+from pi_extkit.host.session import Session, SessionStart
+from pi_extkit.host.storage import AppendEntry, Remember
+from pi_extkit.runtime.dispatch import Running
+from pi_extkit.runtime.hosting import BackedHost
+from pi_extkit.runtime.invocations import Invocation
+from pi_extkit.runtime.scheduler import Scheduler
 
 
 def _raise(where: str, error: Exception) -> NoReturn:
@@ -65,12 +65,12 @@ class FakeBase(BackedHost):
     ) -> None:
         stored = {kind: list(data) for kind, data in (entries or {}).items()}
         session = session or Session(cwd=Path.cwd())
-        super().__init__(self, _Store(self), Lane(_raise), session, stored)
+        super().__init__(self, _Store(self), Scheduler(_raise), session, stored)
         self._afterwards: list[Callable[[], object]] = []
         """What the host does once the handler has returned."""
         self._setup, self._settings = setup, settings
         self._prepare()
-        self._start(events.SessionStart(reason="startup"))
+        self._start(SessionStart(reason="startup"))
 
     def _prepare(self) -> None:
         """Each part sets up its own attributes."""
@@ -78,36 +78,38 @@ class FakeBase(BackedHost):
         self.private: Any = None
         self._held_labels: set[str] = set()
 
-    def emit(self, event: events.Value) -> events.Answer | None:
+    def emit(self, event: Value) -> Answer | None:
         return self._run("event", lambda: self.running.emit(event))
 
     def restart(self) -> None:
         """Replace the extension's process, as after a crash."""
-        self._start(events.SessionStart(reason="restart"))
+        self._start(SessionStart(reason="restart"))
 
     def _run[T](self, kind: str, work: Callable[[], T]) -> T:
-        result = self._lane.run(Job(kind, task=False), work)
+        result = self._scheduler.run(Invocation(kind, task=False), work)
         while self._afterwards:
             self._afterwards.pop(0)()
         return result
 
-    def _emit_afterwards(self, event: events.Value) -> None:
+    def _emit_afterwards(self, event: Value) -> None:
         self._afterwards.append(partial(self.emit, event))
 
-    def _start(self, event: events.SessionStart) -> None:
-        self._lane.close()
-        self._lane = Lane(_raise)
-        self.running = Running("extension", self._setup, self, self._settings, self._lane, _raise)
+    def _start(self, event: SessionStart) -> None:
+        self._scheduler.close()
+        self._scheduler = Scheduler(_raise)
+        self.running = Running(
+            "extension", self._setup, self, self._settings, self._scheduler, _raise
+        )
         self._run("event", lambda: self.running.start(event))
-        self.session = self.session.model_copy(update={"flags": frozenset()})
+        self._session = self.session.model_copy(update={"flags": frozenset()})
 
-    def ask(self, request: Effect | Query | Dialog, /) -> Any:
+    def ask(self, request: Value, /) -> Any:
         return getattr(self, f"_do_{dict(request)['op']}")(request)
 
     apply = query = ask
 
-    def _do_entry(self, _: storage.AppendEntry) -> None:
+    def _do_entry(self, _: AppendEntry) -> None:
         """`entries` is all the session that there is."""
 
-    def _do_remember(self, effect: storage.Remember) -> None:
+    def _do_remember(self, effect: Remember) -> None:
         self._held_labels = {*effect.labels, *(self._held_labels if effect.field else ())}

@@ -5,15 +5,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pi_extkit import events
-from pi_extkit.backend import conversation as ops
-from pi_extkit.backend import display, lines, session
+from pi_extkit.api.tools import ToolResult
 from pi_extkit.codec import plain
-from pi_extkit.events import Image, Kind, ToolCall
-from pi_extkit.events.turns import Amend, FirstRequest, Instructions, ToolFinished
-from pi_extkit.host import Frame, PastReply, Pin, Unsent
+from pi_extkit.host.activity import ExpectIdle, Idle, Interrupt, IsBusy
+from pi_extkit.host.base import Answer, Image, Kind
+from pi_extkit.host.context import AddContext, PastReply, Pin, Replies, SetNote, SetPins
+from pi_extkit.host.extras.facts import Transcript
+from pi_extkit.host.extras.turns import Amend, FirstRequest, Instructions, ToolFinished
+from pi_extkit.host.messages import (
+    Delivered,
+    Expand,
+    Frame,
+    KindOf,
+    LabelledMessage,
+    Nudge,
+    Receipt,
+    Send,
+    SetLabels,
+    Tell,
+    UserMessage,
+    WaitingLabels,
+)
+from pi_extkit.host.screen import Unsent
+from pi_extkit.host.tools import Block, Intercept, ToolCall, ToolInput, ToolOutput, ToolRun
 from pi_extkit.testing.fake.base import FakeBase
-from pi_extkit.tools import ToolResult
 
 
 @dataclass(frozen=True)
@@ -34,7 +49,7 @@ class FakeConversation(FakeBase):
         self.conversation: list[Sent] = []
         self.context: list[tuple[str, str]] = []
         self.nudges: list[str] = []
-        self.told: list[display.Tell] = []
+        self.told: list[Tell] = []
         self.pins: Sequence[Pin] = ()
         self.request_note: str | None = None
         self.instructions = ""
@@ -48,13 +63,13 @@ class FakeConversation(FakeBase):
         self._arguments: Mapping[str, object] | None = None
         self._output: str | None = None
 
-    def call_tool(self, name: str, /, **arguments: object) -> events.Answer | None:
+    def call_tool(self, name: str, /, **arguments: object) -> Answer | None:
         """Return the extension's last answer to a call of a built-in tool."""
         self._arguments = arguments
         try:
             answer = self.emit(call := ToolCall(id="call", name=name, builtin=True))
-            intercepted = isinstance(answer, events.Intercept)
-            return self.emit(events.ToolRun(**dict(call))) if intercepted else answer
+            intercepted = isinstance(answer, Intercept)
+            return self.emit(ToolRun(**dict(call))) if intercepted else answer
         finally:
             self._arguments = None
 
@@ -76,7 +91,7 @@ class FakeConversation(FakeBase):
                     return ToolResult(
                         text=text, is_error=ended.is_error if failed is None else failed
                     )
-                case events.Block(reason=reason):
+                case Block(reason=reason):
                     return ToolResult(text=reason, is_error=True)
             return result
         finally:
@@ -91,7 +106,7 @@ class FakeConversation(FakeBase):
             elif outcome == "withdrawn":
                 self.return_text(Unsent(text=sent.text, labels=sent.labels))
             receipt = {"ids": sent.ids, "outcome": outcome, "reason": reason}
-            self.emit(events.Receipt.model_validate(receipt))
+            self.emit(Receipt.model_validate(receipt))
 
     def settle(self, outcome: str = "completed", *, reply: str = "", error: str = "") -> None:
         """End the run with this `Idle` outcome, after `reply`."""
@@ -105,7 +120,7 @@ class FakeConversation(FakeBase):
         outcome = "interrupted" if self.interrupted else outcome
         idle = {"outcome": outcome, "error": error, "worked": self.busy}
         self.busy = self.interrupted = False
-        self.emit(events.Idle.model_validate(idle))
+        self.emit(Idle.model_validate(idle))
 
     def arrive(self, sent: Sent) -> None:
         """Have a message enter the conversation."""
@@ -113,8 +128,8 @@ class FakeConversation(FakeBase):
         if not self._said and isinstance(added := self.emit(FirstRequest()), Instructions):
             self.instructions = added.text
         if sent.labels:
-            self.emit(events.LabelledMessage(labels=sent.labels))
-        self.emit(events.UserMessage(labels=sent.labels))
+            self.emit(LabelledMessage(labels=sent.labels))
+        self.emit(UserMessage(labels=sent.labels))
         self.conversation.append(sent)
         self._said.append(f"[User]: {sent.text}")
         self._record("user", sent.text)
@@ -133,52 +148,55 @@ class FakeConversation(FakeBase):
         )
         self._past.append(message)
 
-    def _do_send(self, effect: ops.Send) -> None:
+    def _do_send(self, effect: Send) -> None:
         self.busy = True
         self.in_flight.append(Sent(**{k: v for k, v in effect if k != "op"}))
 
-    def _do_nudge(self, effect: ops.Nudge) -> None:
+    def _do_nudge(self, effect: Nudge) -> None:
         if not self.busy:
             self.nudges.append(effect.text)
             self._record("extension")
         self.busy = True
 
-    def _do_tell(self, effect: display.Tell) -> None:
+    def _do_tell(self, effect: Tell) -> None:
         self.told.append(effect)
         self._record("extension")
         self.busy |= effect.turn
 
-    def _do_interrupt(self, _: ops.Interrupt) -> None:
+    def _do_interrupt(self, _: Interrupt) -> None:
         self.interrupted = self.busy
 
-    def _do_context(self, effect: ops.AddContext) -> None:
+    def _do_context(self, effect: AddContext) -> None:
         self.context.append((effect.kind, effect.text))
 
-    def _do_pins(self, effect: ops.SetPins) -> None:
+    def _do_pins(self, effect: SetPins) -> None:
         self.pins = effect.pins
 
-    def _do_note(self, effect: ops.SetNote) -> None:
+    def _do_note(self, effect: SetNote) -> None:
         self.request_note = effect.text
 
-    def _do_labels(self, effect: ops.SetLabels) -> None:
+    def _do_labels(self, effect: SetLabels) -> None:
         self.labels = effect.labels
 
-    def _do_busy(self, _: ops.IsBusy) -> bool:
+    def _do_busy(self, _: IsBusy) -> bool:
         return self.busy
 
-    def _do_delivered(self, query: ops.Delivered) -> list[str]:
+    def _do_expect_idle(self, _: ExpectIdle) -> None:
+        """`settle` raises the event."""
+
+    def _do_delivered(self, query: Delivered) -> list[str]:
         return [one for sent in self.conversation for one in sent.ids if one in query.ids]
 
-    def _do_waiting_labels(self, _: ops.WaitingLabels) -> list[str]:
+    def _do_waiting_labels(self, _: WaitingLabels) -> list[str]:
         return [*self._held_labels, *(one for sent in self.in_flight for one in sent.labels)]
 
-    def _do_input(self, _: ops.ToolInput) -> Mapping[str, object] | None:
+    def _do_input(self, _: ToolInput) -> Mapping[str, object] | None:
         return self._arguments
 
-    def _do_output(self, _: session.ToolOutput) -> str | None:
+    def _do_output(self, _: ToolOutput) -> str | None:
         return self._output
 
-    def _do_replies(self, query: ops.Replies) -> list[PastReply]:
+    def _do_replies(self, query: Replies) -> list[PastReply]:
         past = reversed(self._past)
         wanted = [one for one in past if query.prompts or (one.by == "model" and one.text)]
         return [
@@ -186,14 +204,14 @@ class FakeConversation(FakeBase):
             for one in wanted[query.skip : query.skip + query.count]
         ]
 
-    def _do_transcript(self, _: session.Transcript) -> str:
+    def _do_transcript(self, _: Transcript) -> str:
         return "\n\n".join(self._said)
 
-    def _do_kind(self, query: lines.KindOf) -> Kind:
+    def _do_kind(self, query: KindOf) -> Kind:
         by_sign: dict[str, Kind] = {"/": "command", "!": "shell"}
         return (
             "template" if query.text in self.templates else by_sign.get(query.text[:1], "message")
         )
 
-    def _do_expand(self, query: lines.Expand) -> str:
+    def _do_expand(self, query: Expand) -> str:
         return self.templates.get(query.text, query.text)

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
-from pi_extkit.backend import dialogs, display
-from pi_extkit.backend import screen as ops
-from pi_extkit.display import Card, Spans
-from pi_extkit.editor import Action, Editor
-from pi_extkit.host import Unsent
+from pi_extkit.api.editor import Action, Editor
+from pi_extkit.host.extras.display import (
+    Alert,
+    Place,
+    SetTheme,
+    SetThinkingLabel,
+    SetTitle,
+    SetWorking,
+    Show,
+    ShowCard,
+)
+from pi_extkit.host.screen import Edit, Notify, ReturnText, Select, Unsent
+from pi_extkit.host.styles import Card, Spans
+from pi_extkit.host.tools import Progress
 from pi_extkit.testing.fake.base import FakeBase
 
 
@@ -26,12 +35,12 @@ class FakeScreen(FakeBase):
         self.progress_texts: list[str] = []
         self.answer: Callable[[str, Sequence[str]], str | None] = lambda title, options: None
         """Plays the user in a dialog: returns one of the options, or the text."""
-        self.shown: dict[display.Place, list[str]] = {}
+        self.shown: dict[Place, list[str]] = {}
         """The text of the status, the widgets, the header and the footer."""
         self.cards: list[Card] = []
         self.alerts: list[tuple[str, str]] = []
         self.title = ""
-        self.working: display.SetWorking | None = None
+        self.working: SetWorking | None = None
         self.thinking_label: str | None = None
         self.themes = ["dark", "light"]
         self.theme = "dark"
@@ -66,13 +75,13 @@ class FakeScreen(FakeBase):
             self.draft_labels = editor.draft_labels if self.draft else ()
         return used
 
-    def _do_progress(self, effect: ops.Progress) -> None:
+    def _do_progress(self, effect: Progress) -> None:
         self.progress_texts.append(effect.text)
 
-    def _do_notify(self, effect: ops.Notify) -> None:
+    def _do_notify(self, effect: Notify) -> None:
         self.notices.append(effect.text)
 
-    def _do_return_text(self, effect: ops.ReturnText) -> None:
+    def _do_return_text(self, effect: ReturnText) -> None:
         for given in reversed(effect.texts):
             one = Unsent(text=given) if isinstance(given, str) else given
             if self.draft and {self.kind_of(one.text), self.kind_of(self.draft)} != {"message"}:
@@ -81,34 +90,34 @@ class FakeScreen(FakeBase):
                 self.draft = "\n".join(filter(None, [one.text, self.draft]))
                 self.draft_labels = tuple(dict.fromkeys(self.draft_labels + one.labels))
 
-    def _do_select(self, dialog: dialogs.Select) -> int | None:
+    def _do_select(self, dialog: Select) -> int | None:
         choice = self.answer(dialog.title, dialog.options)
         return None if choice is None else dialog.options.index(choice)
 
-    def _do_edit(self, dialog: dialogs.Edit) -> str | None:
+    def _do_edit(self, dialog: Edit) -> str | None:
         return self.answer(dialog.title, ())
 
-    def _do_show(self, effect: display.Show) -> None:
+    def _do_show(self, effect: Show) -> None:
         self.shown[effect.place] = list(map(_text, effect.lines))
         if not effect.lines:
             del self.shown[effect.place]
 
-    def _do_card(self, effect: display.ShowCard) -> None:
+    def _do_card(self, effect: ShowCard) -> None:
         self.cards.append(effect.card)
 
-    def _do_title(self, effect: display.SetTitle) -> None:
+    def _do_title(self, effect: SetTitle) -> None:
         self.title = effect.text
 
-    def _do_working(self, effect: display.SetWorking) -> None:
+    def _do_working(self, effect: SetWorking) -> None:
         self.working = effect
 
-    def _do_thinking_label(self, effect: display.SetThinkingLabel) -> None:
+    def _do_thinking_label(self, effect: SetThinkingLabel) -> None:
         self.thinking_label = effect.text
 
-    def _do_alert(self, effect: display.Alert) -> None:
+    def _do_alert(self, effect: Alert) -> None:
         self.alerts.append((effect.title, effect.text))
 
-    def _do_theme(self, query: display.SetTheme) -> str | None:
+    def _do_theme(self, query: SetTheme) -> str | None:
         if query.name not in self.themes:
             return f"there is no theme {query.name}"
         self.theme = query.name

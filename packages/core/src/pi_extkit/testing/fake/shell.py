@@ -3,18 +3,25 @@
 import signal
 import subprocess
 
-from pi_extkit import events
-from pi_extkit.backend import conversation, errands, lines
-from pi_extkit.backend import shell as ops
-from pi_extkit.facts import ProgramResult
-from pi_extkit.host import ShellJob
+from pi_extkit.host.messages import Receipt, Run
+from pi_extkit.host.shell import (
+    ChangeJob,
+    Detach,
+    Execute,
+    JobOutput,
+    JobsChanged,
+    ProgramResult,
+    ShareShell,
+    ShellJob,
+    ShellJobs,
+)
 from pi_extkit.testing.fake.conversation import FakeConversation
 
 
 class FakeShell(FakeConversation):
     def _prepare(self) -> None:
         super()._prepare()
-        self.running_line: lines.Run | None = None
+        self.running_line: Run | None = None
         """Waiting for `end_line`."""
         self.jobs: dict[int, ShellJob] = {}
         self.job_outputs: dict[int, str] = {}
@@ -44,7 +51,7 @@ class FakeShell(FakeConversation):
         assert line
         outcome = "failed" if failure else "delivered"
         receipt = {"ids": [line.id], "outcome": outcome, "reason": failure}
-        self.emit(events.Receipt.model_validate(receipt))
+        self.emit(Receipt.model_validate(receipt))
         if not self.busy:
             self.settle()
 
@@ -58,29 +65,29 @@ class FakeShell(FakeConversation):
             self._afterwards.append(self._tell_of_jobs)
 
     def _tell_of_jobs(self) -> None:
-        self.emit(events.JobsChanged())
+        self.emit(JobsChanged())
 
-    def _do_run(self, effect: lines.Run) -> None:
+    def _do_run(self, effect: Run) -> None:
         self.running_line = effect
 
-    def _do_share_shell(self, effect: conversation.ShareShell) -> None:
+    def _do_share_shell(self, effect: ShareShell) -> None:
         self.shares_shell = effect.at_once
 
-    def _do_detach(self, effect: ops.Detach) -> None:
+    def _do_detach(self, effect: Detach) -> None:
         self._change_job(effect.id, state="background")
 
-    def _do_job(self, effect: ops.ChangeJob) -> None:
+    def _do_job(self, effect: ChangeJob) -> None:
         changes = {"state": "stopped"} if effect.action == "stop" else {"acknowledged": True}
         self._change_job(effect.id, **changes)
 
-    def _do_jobs(self, _: ops.ShellJobs) -> list[ShellJob]:
+    def _do_jobs(self, _: ShellJobs) -> list[ShellJob]:
         return list(self.jobs.values())
 
-    def _do_job_output(self, query: ops.JobOutput) -> str:
+    def _do_job_output(self, query: JobOutput) -> str:
         tail = self.job_outputs[query.id].splitlines()[-query.lines :]
         return "\n".join(tail)[-query.characters :]
 
-    def _do_execute(self, errand: errands.Execute) -> ProgramResult:
+    def _do_execute(self, errand: Execute) -> ProgramResult:
         try:
             done = subprocess.run(
                 errand.command,

@@ -1,7 +1,8 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
 export type Protocol = 4;
-export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | Interrupt | ChangeJob | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
-export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SetBookmark | SetModel | SystemPrompt | SetTheme | Tools | Transcript | GetUsage | WaitingLabels;
+export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | ExpectIdle | Interrupt | ChangeJob | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
+export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SystemPrompt | Tools | Transcript | GetUsage | WaitingLabels;
+export type Change = SetBookmark | SetModel | SetTheme;
 export type Dialog = AskModel | Edit | Execute | Select;
 export type EventAnswer = Amend | Block | Completions | Instructions | Intercept | OnTerminal | Remark | Reword | Rewrite | Summary | Taken | Veto;
 export type ToBridge = Status | Effects | Question | Result;
@@ -62,19 +63,21 @@ export interface QueryAnswers {
   name: string | null;
   output: string | null;
   replies: Array<PastReply>;
-  set_bookmark: boolean;
-  set_model: string | null;
   system_prompt: string;
-  theme: string | null;
   tools: Array<string>;
   transcript: string;
   usage: Usage;
   waiting_labels: Array<string>;
 }
+export interface ChangeAnswers {
+  set_bookmark: boolean;
+  set_model: string | null;
+  theme: string | null;
+}
 export interface DialogAnswers {
-  ask_model: ModelAnswer;
+  ask_model: ModelAnswer | null;
   edit: string | null;
-  execute: ProgramResult;
+  execute: ProgramResult | null;
   select: number | null;
 }
 export interface Alert {
@@ -121,6 +124,9 @@ export interface AppendEntry {
   op: "entry";
   kind: string;
   data: unknown;
+}
+export interface ExpectIdle {
+  op: "expect_idle";
 }
 export interface Interrupt {
   op: "interrupt";
@@ -339,6 +345,21 @@ export interface Replies {
   skip: number;
   count: number;
 }
+export interface SystemPrompt {
+  op: "system_prompt";
+}
+export interface Tools {
+  op: "tools";
+}
+export interface Transcript {
+  op: "transcript";
+}
+export interface GetUsage {
+  op: "usage";
+}
+export interface WaitingLabels {
+  op: "waiting_labels";
+}
 export interface SetBookmark {
   op: "set_bookmark";
   id: string;
@@ -352,24 +373,9 @@ export interface SetModel {
   op: "set_model";
   model: Model;
 }
-export interface SystemPrompt {
-  op: "system_prompt";
-}
 export interface SetTheme {
   op: "theme";
   name: string;
-}
-export interface Tools {
-  op: "tools";
-}
-export interface Transcript {
-  op: "transcript";
-}
-export interface GetUsage {
-  op: "usage";
-}
-export interface WaitingLabels {
-  op: "waiting_labels";
 }
 export interface AskModel {
   op: "ask_model";
@@ -464,7 +470,7 @@ export interface Question {
   id: number;
   extension: string;
   call: number | null;
-  question: Query | Dialog;
+  question: Query | Change | Dialog;
 }
 export interface Result {
   type: "result";

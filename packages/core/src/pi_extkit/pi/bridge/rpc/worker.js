@@ -2,7 +2,7 @@
 /** @import { CallState } from "./calls.js" */
 /** @import { Peer, Scope } from "./peer.js" */
 /** @import { Registration } from "./process.js" */
-/** @import { AskModel, Call, Edit, Effect, Execute, Query, Question, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
+/** @import { AskModel, Call, Change, Edit, Effect, Execute, Query, Question, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
 import * as rules from "./calls.js";
 import { PythonProcess } from "./process.js";
 import { Strikes } from "./restarts.js";
@@ -17,7 +17,7 @@ import { within } from "./time.js";
  * @property {() => boolean} tellBusy Whether the agent is busy. If so, an idle event is then owed.
  * @property {(peer: Peer) => Start} opening
  * @property {(peer: Peer, effect: Effect, scope: Scope) => void} apply
- * @property {(query: Query, scope: Scope) => unknown} lookUp
+ * @property {(query: Query | Change, scope: Scope) => unknown} lookUp
  * @property {(peer: Peer, dialog: Select | Edit, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
  * @property {(peer: Peer, errand: Execute | AskModel, signal: AbortSignal, scope: Scope) => unknown} perform
  * @property {(peer: Peer, call: Call) => void} lost The call will get no answer.

@@ -1,0 +1,1 @@
+"""What an author registers with: `Api`, hooks, the editor wrapper, entries, settings and tools."""

@@ -1,0 +1,1 @@
+"""Runs the code of one extension, for any host: its order, its calls and its coroutines."""
