@@ -1,5 +1,7 @@
 """Tab after `!`."""
 
+import psutil
+
 from pi_extkit.testing import Keys
 
 PROVIDER = """pi.on("session_start", (_, { ui }) => ui.addAutocompleteProvider((inner) => ({
@@ -8,6 +10,23 @@ PROVIDER = """pi.on("session_start", (_, { ui }) => ui.addAutocompleteProvider((
     : inner.getSuggestions(lines, ...rest),
   applyCompletion: (...args) => inner.applyCompletion(...args),
 })));"""
+
+COMPLETIONS = {
+    "git": """_git() { COMPREPLY=($(git branch --list "$2*" --format='%(refname:short)')); }
+complete -F _git git""",
+    "show": "complete -f show",
+    "careless": """_careless() { eval ": $COMP_LINE ${COMP_WORDS[*]}"; COMPREPLY=(answered); }
+complete -F _careless careless""",
+    "slow": "_slow() { echo $$ >> ~/slow; sleep 600; }; complete -F _slow slow",
+    "broken": "echo noise; echo noise >&2; _broken() { read; exit 1; }; complete -F _broken broken",
+}
+
+
+def install_completions(workspace):
+    folder = workspace.agent.parent / ".local/share/bash-completion/completions"
+    folder.mkdir(parents=True)
+    for name, text in COMPLETIONS.items():
+        (folder / name).write_text(text)
 
 
 def completes(pi, typed, draft):
@@ -51,7 +70,7 @@ def test_earlier_lines_complete_across_sessions_until_they_are_forgotten(workspa
     first.close()
     second.press("!echo ", Keys.TAB)
     second.until(lambda: second.screen.count("history") == 2)
-    listed = [line.strip("→ ").split()[1] for line in second.lines if "history" in line]
+    listed = [line.strip("→ ").split()[0] for line in second.lines if "history" in line]
     assert listed == ["newer", "older"]
     second.press(Keys.DOWN, Keys.ENTER)
     second.see_draft("! echo older")
@@ -62,3 +81,57 @@ def test_earlier_lines_complete_across_sessions_until_they_are_forgotten(workspa
     second.command("/bang forget")
     second.see("is empty now")
     assert not file.exists()
+
+
+def test_programs_and_arguments_complete_and_the_draft_never_runs(company, model):
+    install_completions(company)
+    commit = "git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty"
+    branches = "git branch topic-zebra; git branch topic-a; git branch 'odd;touch${IFS}ran'"
+    assert not company.run("sh", "-ec", f"git init -q; {commit}; {branches}").returncode
+    (company.project / "README.md").touch()
+    pi = company.start(*company.flags, columns=80, rows=24)
+    for before in "ls | ", "true&&", "echo 🙂 $(", "X=1 sudo -u me ":
+        pi.press(Keys.CTRL_U, f"!{before}sha256s", Keys.TAB)
+        pi.until(lambda: pi.draft.endswith(f"{before[-2:]}sha256sum"))  # noqa: B023
+    completes(pi, "!show REA", "! show README.md")
+    for nested in "$(touch ran)", "`touch ran`", "'; touch ran'", "<(touch ran)":
+        completes(pi, f"!careless {nested} a", f"! careless {nested} answered")
+    completes(pi, "!git switch od", r"! git switch odd\;touch\$\{IFS\}ran")
+    pi.press(Keys.CTRL_U, "!git switch topic-", Keys.TAB)
+    pi.until(lambda: "→ topic-a " in pi.screen and "  topic-zebra " in pi.screen)
+    pi.press(Keys.ESCAPE, Keys.CTRL_U)
+    pi.paste("!true\ngit switch topic-z")
+    pi.press(Keys.TAB)
+    pi.see_draft("!true\ngit switch topic-zebra")
+    assert not model.requests and not (company.project / "ran").exists()
+    pi.press(Keys.ENTER)
+    assert model.request(1).count("Switched to branch 'topic-zebra'") == 1
+
+
+def test_a_slow_or_broken_completion_holds_up_nothing(company, model):
+    install_completions(company)
+    (company.project / "README.md").touch()
+    record = company.agent.parent / "slow"
+    pi = company.start(*company.flags, columns=80, rows=24)
+
+    def stall():
+        record.write_text("")
+        pi.press(Keys.CTRL_U, "!slow REA", Keys.TAB)
+        return psutil.Process(int(pi.until(record.read_text)))
+
+    completes(pi, "!broken REA", "! broken README.md")
+    shell = stall()
+    completes(pi, "!show REA", "! show README.md")
+    pi.until(lambda: not shell.is_running())
+    shell = stall()
+    pi.press("; echo ty''ped")
+    pi.see_draft("! slow REA; echo ty''ped")
+    pi.press(Keys.ENTER)
+    assert model.request(1).count("\ntyped") == 1
+    pi.see("reply 1")
+    pi.until(lambda: not shell.is_running())
+    assert "Tab got no" not in pi.screen, "it was stopped by the keys, and not by its time limit"
+    shell = stall()
+    pi.see("Tab got no completions from bash: it ran for 3 s.")
+    pi.see("README.md")
+    assert "noise" not in pi.screen and not shell.is_running()

@@ -13,6 +13,7 @@ from pi_extkit.testing import FakeHost
 @pytest.fixture
 def make(tmp_path):
     def make(project="project", **settings):
+        (tmp_path / project).mkdir(exist_ok=True)
         session = Session(cwd=tmp_path / project, data_folder=tmp_path / "data")
         return FakeHost(bang.setup, session=session, settings=settings)
 
@@ -24,8 +25,8 @@ def run(host, *commands):
         host.emit(ShellCommand(command=command))
 
 
-def offered(host, text="!x", group="history"):
-    return host.emit(Completing(text=text)).groups[group]
+def offered(host, text="!x"):
+    return host.emit(Completing(text=text)).groups["history"]
 
 
 def test_each_line_is_offered_once_newest_first_and_only_in_its_project(make):
@@ -60,10 +61,6 @@ def test_a_damaged_history_is_named_once_and_can_be_replaced(make, tmp_path):
     assert offered(host) == ["x4"]
 
 
-def test_only_programs_are_offered(make, tmp_path, monkeypatch):
-    for name, mode in ("xrun", 0o755), ("xdata", 0o644), ("x; rm", 0o755):
-        (tmp_path / name).touch(mode)
-    (tmp_path / "xfolder").mkdir()
-    monkeypatch.setenv("PATH", f"{tmp_path}:{tmp_path}/missing:.")
-    assert offered(make(), group="program") == ["xrun "]
-    assert offered(make(), "!sudo x", "program") == []
+def test_a_line_is_offered_from_the_word_being_typed_and_not_beside_its_twin(make):
+    run(host := make(), "echo a | sha256sum", "echo a | sha256sum -b")
+    assert offered(host, "!echo a | sha256s") == ["sha256sum -b"]

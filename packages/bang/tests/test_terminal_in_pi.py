@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from bang.terminal import HINT
 from pi_extkit.testing import Keys
 
 CONTROLLED = """import fcntl, os, sys, termios
@@ -90,3 +91,33 @@ def test_a_command_that_would_run_elsewhere_is_refused(workspace, order):
     pi.see("not run. `# tty` needs a terminal on this machine")
     assert workspace.ask(pi).texts() == ["prompt"]
     assert not (workspace.project / "here").exists() and "ran remotely" not in pi.screen
+
+
+def test_a_command_that_hangs_in_its_editor_names_the_mark_while_it_runs(company, model):
+    # Like vim, this editor waits without a terminal, and does its job on one.
+    editor = """sh -c '[ -t 0 ] || sleep 600; echo Ed""it:; read text; echo $text > $0'"""
+    company.env["GIT_EDITOR"] = editor
+    setup = "git init -q; git config user.name a; git config user.email a@example.com"
+    assert not company.run("sh", "-ec", f"{setup}; touch a; git add a").returncode
+    program = [sys.executable, "-IS", "-c", CONTROLLED, company.program]
+    pi = company.start(*company.flags, program=program, columns=80, rows=24)
+    pi.submit("!git commit")
+    pi.see(HINT)
+    assert "Running..." in pi.screen
+    pi.press(Keys.ESCAPE)
+    pi.see_no(HINT)
+    pi.submit("!git commit # tty")
+    pi.see("Edit:")
+    pi.submit("my words")
+    assert model.request(1).count("] my words") == 1
+    assert not model.request(1).count("waiting for keys")
+
+
+def test_the_hint_goes_when_the_command_moves_to_the_background(workspace):
+    workspace.load("cc_steer")
+    pi = workspace.start()
+    pi.submit("!sleep 600")
+    pi.see(HINT)
+    pi.press("\x02")
+    pi.see("1 job runs")
+    pi.see_no(HINT)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from bang.fresh_shell import is_fleeting
 from bang.marks import marks
 from pi_extkit import ShellFinished
 
@@ -30,7 +31,7 @@ class Unanswered(BaseModel):
             return
         if result.exit_code is None or result.exit_code in STOPPED_BY_SIGNAL:
             return
-        if "quiet" not in marks(result.command):
+        if "quiet" not in marks(result.command) and not is_fleeting(result.command):
             self.codes.append(result.exit_code)
 
     def take(self, mode: Mode) -> Nudge | None:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from pydantic import StrictBool
 
-from bang import terminal
+from bang import fresh_shell, terminal
 from bang.completion import completions
 from bang.history import History
 from bang.nudging import Mode, Unanswered
@@ -75,12 +75,20 @@ def setup(api: Api) -> None:
         if not line.private:
             history.add(line.command, host)
 
+    hint = terminal.Hint()
     api.on.shell_command(terminal.grant)
+    api.on.shell_command(hint.begin)  # It is not reached if the command gets the terminal.
+    api.on.shell_failed(hint.ended)
+    api.on.shell_finished(hint.ended)
+    api.on.idle.when(lambda: hint.command)(hint.at_rest)
+    api.on.session_end(hint.close)
     api.on.shell_failed(terminal.advise)
+    api.on.shell_failed(fresh_shell.explain_alias)
+    api.on.shell_finished(fresh_shell.explain_loss)
 
     @api.complete("!")
     def complete(typed: Completing, host: Host) -> Completions:
-        return completions(typed, lambda: history.read(host) if settings.history else [])
+        return completions(typed, history.read(host) if settings.history else [], host)
 
     @api.on.shell_finished
     def record(result: ShellFinished, host: Host) -> None:

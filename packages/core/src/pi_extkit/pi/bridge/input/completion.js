@@ -10,6 +10,10 @@ import { event } from "../rpc/peer.js";
 /** More than anybody pages through. Typing on brings up the others. */
 const LISTED = 200;
 
+/** The draft up to the cursor. @param {string[]} lines @param {number} line @param {number} column */
+const upTo = (lines, line, column) =>
+  [...lines.slice(0, line), lines[line].slice(0, column)].join("\n");
+
 /** @param {Completions} completions @param {string} typed */
 function* narrowed({ groups }, typed) {
   const seen = new Set([typed]);
@@ -28,42 +32,52 @@ export function complete({ ctx: { ui }, editor }, peer) {
   /** Where each of our items begins. @type {WeakMap<AutocompleteItem, number>} */
   const starts = new WeakMap();
 
-  /** @param {string} text @param {boolean} at_end */
-  async function ask(text, at_end) {
+  /**
+   * pi aborts `signal` at Enter and at the next Tab. That stops a program which the handler runs.
+   * @param {string} text @param {boolean} at_end @param {AbortSignal} signal
+   */
+  async function ask(text, at_end, signal) {
     if (!peer.declaration.completed?.some((beginning) => text.startsWith(beginning))) return;
-    const verdict = await peer.ask(event("completing", { text, at_end }), {
-      patience: BRIEF_TICKS,
-    });
-    if (verdict?.answer?.op === "completions") return { text, answer: verdict.answer };
+    const scope = { patience: BRIEF_TICKS, invited: true, signal };
+    const answer = (await peer.ask(event("completing", { text, at_end }), scope))?.answer;
+    if (answer?.op !== "completions") return;
+    // Python counts an emoji as one character, and JavaScript as two.
+    const start = [...text].slice(0, answer.start).join("").length;
+    return { text, answer: { ...answer, start } };
   }
 
   ui.addAutocompleteProvider((inner) => ({
     triggerCharacters: inner.triggerCharacters,
     shouldTriggerFileCompletion: (...args) => inner.shouldTriggerFileCompletion?.(...args) ?? true,
     async getSuggestions(lines, line, column, options) {
-      const text = line ? "" : lines[0].slice(0, column);
+      const text = upTo(lines, line, column);
       const pending = inner.getSuggestions(lines, line, column, options);
       if (!editor.completing) {
-        const asked = options.force && ask(text, lines.length === 1 && text === lines[0]);
+        const asked = options.force && ask(text, text === lines.join("\n"), options.signal);
         known = (asked && (await Promise.all([asked, pending]))[0]) || undefined;
       }
       if (!known || !text.startsWith(known.text)) return pending;
       const { answer } = known;
       const theirs = await pending;
-      const ours = [...narrowed(answer, text.slice(answer.start))];
+      const typed = text.slice(answer.start);
+      const ours = [...narrowed(answer, typed)];
       for (const item of ours) starts.set(item, answer.start);
       if (!ours.length) return theirs;
-      const prefix = theirs?.items.length ? theirs.prefix : text.slice(answer.start);
-      return { prefix, items: [...ours, ...(theirs?.items ?? [])] };
+      if (!theirs?.items.length) return { prefix: typed, items: ours };
+      // A path that both offer is listed once, so that Tab can insert a single match.
+      const listed = new Set(ours.map(({ value }) => value.trimEnd()));
+      const head = typed.slice(0, Math.max(0, typed.length - theirs.prefix.length));
+      const others = theirs.items.filter(({ value }) => !listed.has(head + value));
+      return { prefix: theirs.prefix, items: [...ours, ...others] };
     },
     applyCompletion(lines, line, column, item, prefix) {
       const start = starts.get(item);
       if (start === undefined) return inner.applyCompletion(lines, line, column, item, prefix);
-      const head = (lines[0].slice(0, start) + item.value).split("\n");
+      const head = (upTo(lines, line, column).slice(0, start) + item.value).split("\n");
       const cursorLine = head.length - 1;
       const cursorCol = head[cursorLine].length;
-      head[cursorLine] += lines[0].slice(column);
-      return { lines: [...head, ...lines.slice(1)], cursorLine, cursorCol };
+      head[cursorLine] += lines[line].slice(column);
+      return { lines: [...head, ...lines.slice(line + 1)], cursorLine, cursorCol };
     },
   }));
 }
