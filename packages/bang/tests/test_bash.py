@@ -33,6 +33,7 @@ def test_only_programs_are_offered(offered, tmp_path, monkeypatch):
     (tmp_path / "xyfolder").mkdir()
     monkeypatch.setenv("PATH", f"{tmp_path}:{tmp_path}/missing:{os.environ['PATH']}")
     assert offered("xy") == ["xyrun "]
+    assert "export " in offered("expor")
     assert offered("cat xy") == []
 
 

@@ -88,12 +88,12 @@ def test_programs_and_arguments_complete_and_the_draft_never_runs(company, model
     commit = "git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty"
     branches = "git branch topic-zebra; git branch topic-a; git branch 'odd;touch${IFS}ran'"
     assert not company.run("sh", "-ec", f"git init -q; {commit}; {branches}").returncode
-    (company.project / "README.md").touch()
+    (company.project / "my file").touch()
     pi = company.start(*company.flags, columns=80, rows=24)
     for before in "ls | ", "true&&", "echo 🙂 $(", "X=1 sudo -u me ":
         pi.press(Keys.CTRL_U, f"!{before}sha256s", Keys.TAB)
         pi.until(lambda: pi.draft.endswith(f"{before[-2:]}sha256sum"))  # noqa: B023
-    completes(pi, "!show REA", "! show README.md")
+    completes(pi, "!show my", r"! show my\ file")
     for nested in "$(touch ran)", "`touch ran`", "'; touch ran'", "<(touch ran)":
         completes(pi, f"!careless {nested} a", f"! careless {nested} answered")
     completes(pi, "!git switch od", r"! git switch odd\;touch\$\{IFS\}ran")

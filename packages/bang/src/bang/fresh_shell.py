@@ -14,7 +14,7 @@ SETTING = (
     "Put it ahead of a command with `&&`, or in pi's `shellCommandPrefix` setting."
 )
 ALIAS = (
-    "If `{}` is an alias or a function of yours, pi's shell has not loaded it.\n"
+    "If `{}` is an alias of yours, pi's shell has not loaded it.\n"
     "Load it with `shellCommandPrefix` in pi's settings.json."
 )
 NOT_FOUND = 127

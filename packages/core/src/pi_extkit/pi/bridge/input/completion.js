@@ -10,6 +10,9 @@ import { event } from "../rpc/peer.js";
 /** More than anybody pages through. Typing on brings up the others. */
 const LISTED = 200;
 
+/** @param {string} word */
+const unquoted = (word) => word.replace(/["\\]/g, "").trimEnd();
+
 /** The draft up to the cursor. @param {string[]} lines @param {number} line @param {number} column */
 const upTo = (lines, line, column) =>
   [...lines.slice(0, line), lines[line].slice(0, column)].join("\n");
@@ -65,9 +68,9 @@ export function complete({ ctx: { ui }, editor }, peer) {
       if (!ours.length) return theirs;
       if (!theirs?.items.length) return { prefix: typed, items: ours };
       // A path that both offer is listed once, so that Tab can insert a single match.
-      const listed = new Set(ours.map(({ value }) => value.trimEnd()));
+      const listed = new Set(ours.map(({ value }) => unquoted(value)));
       const head = typed.slice(0, Math.max(0, typed.length - theirs.prefix.length));
-      const others = theirs.items.filter(({ value }) => !listed.has(head + value));
+      const others = theirs.items.filter(({ value }) => !listed.has(unquoted(head + value)));
       return { prefix: theirs.prefix, items: [...ours, ...others] };
     },
     applyCompletion(lines, line, column, item, prefix) {
