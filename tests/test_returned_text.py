@@ -176,7 +176,7 @@ def test_a_filter_sees_what_is_typed_during_a_compaction(workspace, model, censo
     pi.command("/compact")
     pi.until(lambda: model.summaries)
     pi.press("drop this\r", "my secret\r")
-    pi.see("↳ my ***")
+    pi.see("↳ my secret")
     model.summary.release()
     assert model.request(3).texts()[-1] == "my ***"
 

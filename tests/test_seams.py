@@ -79,8 +79,9 @@ def test_a_missing_seam_gets_one_notice_and_plan_mode_still_holds(workspace, sea
 
 
 def test_doctor_reports_the_seams(workspace):
-    workspace.load("bang")
-    doctor = str(Path(sys.executable).with_name("bang")), "doctor"
+    bang = str(Path(sys.executable).with_name("bang"))
+    assert workspace.run(bang, "install").returncode == 0
+    doctor = bang, "doctor"
     assert f"{len(WITHOUT)} are there" in workspace.run(*doctor).stdout
     take_away(workspace, "the cards of tools")
     done = workspace.run(*doctor)

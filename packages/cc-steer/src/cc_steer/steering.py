@@ -69,8 +69,8 @@ class Steering(EditorWrapper):
     def send_now(self, editor: Editor, host: Host) -> bool:
         draft = editor.text.strip() if editor.kind in ("message", "template") else ""
         if draft:
-            typed = UserCommand(text=draft, labels=editor.labels, kind=editor.kind)
-            if not self.hold(typed, host, unchecked=True):
+            typed = UserCommand(text=draft, labels=editor.labels, kind=editor.kind, unchecked=True)
+            if not self.hold(typed, host):
                 return True
             if self.waiting.recalled:
                 self.waiting.put_back()
@@ -127,10 +127,8 @@ class Steering(EditorWrapper):
         host.enter("/queue")  # A key's own dialog would keep other keys waiting.
         return True
 
-    def hold(self, typed: UserInput, host: Host, *, unchecked: bool = False) -> bool:
-        number = os.urandom(8).hex()
-        message = Message(id=number, typed=time.time(), unchecked=unchecked, **dict(typed))
-        held = self.waiting.add(message)
+    def hold(self, typed: UserInput, host: Host) -> bool:
+        held = self.waiting.add(Message(id=os.urandom(8).hex(), typed=time.time(), **dict(typed)))
         if held:
             self.keeper.keep_newest(self.waiting, host)
         else:

@@ -36,7 +36,7 @@ class Message(BaseModel):
     behind: int | None = None
     """The user's shell command that it waits for, as long as that runs."""
     unchecked: bool = False
-    """It came from a key or an edit, so the extensions that filter prompts have not seen it."""
+    """The extensions that filter prompts have yet to see it, as after an edit."""
 
     @property
     def is_run(self) -> bool:

@@ -24,6 +24,8 @@ class UserInput(Value):
     """Whoever takes the message keeps these with it, and passes them to `Host.send`."""
     behind: int | None = None
     """The `ShellJob.id` of the user's command that was running. An `Idle` follows its end."""
+    unchecked: bool = False
+    """`Prompt` has yet to see it, as in a compaction. Whoever takes it tells `Host.send` so."""
 
 
 class UserCommand(UserInput):
@@ -139,7 +141,7 @@ class MessageCalls(Calls, Protocol):
         """Send a user message: into the next request if the agent works, else as a new turn.
 
         A `Receipt` with the same `ids` follows. `unchecked` are the parts of `text` that the user
-        typed but did not submit, such as a draft that a key took. They pass `Prompt` first.
+        typed and `Prompt` has not seen, such as a draft that a key took. They pass it first.
         """
         self._apply(
             Send(

@@ -12,8 +12,6 @@ const SUBMIT_MS = 250;
 /** How long they wait for a command to end the session, so that the next one gets them. */
 const LEAVE_MS = 2000;
 
-/** @typedef {"idle" | "now" | "later"} When */
-
 /** @param {string} kind */
 const eventFor = (kind) => (kind === "message" ? "user_input" : "user_command");
 
@@ -22,7 +20,7 @@ export class Intake {
   finished;
   /**
    * The extensions' `prompt` handlers, if one has been declared. The folder `extras` sets this.
-   * @type {{check(text: string, when: When): Promise<string | undefined>, checkParts(text: string, parts: string[], when: When): Promise<string>} | undefined}
+   * @type {{checkParts(text: string, parts: string[], when: "idle" | "now"): Promise<string>} | undefined}
    */
   filter;
   /** The last offer of a message to the extensions, while it is open. @type {Promise<unknown> | undefined} */
@@ -108,7 +106,7 @@ export class Intake {
       act = () => this.#promptBehind({ text, labels }, later);
       return leaveToPi();
     }
-    const offered = this.#offerUnseen(text, later, labels, isPrompt).then((taken) => {
+    const offered = this.#offer(text, later, labels).then((taken) => {
       if (taken) return editor.addToHistory(text);
       if (!later) return leaveToPi();
       // pi takes a follow-up from the editor, to which other text may have returned meanwhile.
@@ -118,16 +116,6 @@ export class Intake {
       drafts.giveBack([returned]);
     });
     channel.hold(offered);
-  }
-
-  /**
-   * Offer a line that pi has not seen, and that has therefore not passed the `prompt` handlers.
-   * @param {string} text @param {boolean} later @param {string[]} labels @param {boolean} isPrompt
-   */
-  async #offerUnseen(text, later, labels, isPrompt) {
-    if (!isPrompt || !this.filter) return this.#offer(text, later, labels);
-    const checked = await this.filter.check(text, later ? "later" : "now");
-    return checked === undefined || this.#offer(checked, later, labels, []);
   }
 
   /** Whether a `!` command of the user's runs, or a line that had waited. */
@@ -217,7 +205,8 @@ export class Intake {
     // What pi has passed on as input is a prompt, whatever it begins with.
     const found = plainKindOf(pi, text);
     const kind = blocks && found !== "template" ? "message" : found;
-    const input = { text, later, images, labels, kind, behind: foreground.awaitUser() };
+    const unchecked = !blocks; // pi has not raised `input` for it, so no `prompt` handler has run.
+    const input = { text, later, images, labels, kind, unchecked, behind: foreground.awaitUser() };
     const offering = (this.#offering = roster.decide(eventFor(kind), input));
     const taken = await offering;
     if (this.#offering === offering) this.#offering = undefined;

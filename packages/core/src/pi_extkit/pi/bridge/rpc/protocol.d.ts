@@ -710,6 +710,7 @@ export interface UserCommand {
   later?: boolean;
   labels?: Array<string>;
   behind?: number | null;
+  unchecked?: boolean;
   kind: "message" | "template" | "command" | "shell";
 }
 export interface UserInput {
@@ -718,6 +719,7 @@ export interface UserInput {
   later?: boolean;
   labels?: Array<string>;
   behind?: number | null;
+  unchecked?: boolean;
 }
 export interface UserMessage {
   labels?: Array<string>;
