@@ -73,7 +73,15 @@ def load_setup(target: str) -> Setup:
         spec = importlib.util.spec_from_file_location(f"_pi_extkit_{Path(target).stem}", target)
         assert spec and spec.loader  # Always, for a `.py` path.
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+        try:
+            spec.loader.exec_module(module)
+        except ModuleNotFoundError as error:
+            if not error.name or error.name.partition(".")[0] in sys.modules:
+                raise  # The library is there, and lacks only this part.
+            from pi_extkit.pi.installed import add_command  # It would slow the worker's start.
+
+            hint = f"{error}. Add the library that provides it with `{add_command()}`"
+            raise ModuleNotFoundError(hint, name=error.name) from error
     else:
         module = importlib.import_module(target)
     setup: Setup | None = getattr(module, "setup", None)
