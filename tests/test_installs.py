@@ -3,12 +3,14 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import threading
 import tomllib
 import venv
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import distributions
 from pathlib import Path
@@ -136,11 +138,24 @@ def assert_ours(home, features, *, by_location=True):
             assert origin["url"].startswith("file://")
 
 
+def add_a_library(workspace, command, run):
+    """Write `mine.py`, which lacks a library, and `run` what the `pi-extkit` `command` advises."""
+    (workspace.project / "mine.py").write_text("import pathspec\ndef setup(api): pass")
+    hint = workspace.run(str(command), "install", "mine.py").stderr
+    run(*shlex.split(re.search(r"provides it with `(.*)LIBRARY`", hint)[1]), "pathspec")
+    done = workspace.run(str(command), "install", "mine.py")
+    assert done.returncode == 0, done.stderr
+
+
 def assert_works(workspace, home, features, commands=("pi-extkit",)):
     for command in commands:
         done = workspace.run(str(home / "bin" / command), "install")
         assert done.returncode == 0, done.stderr
     assert sorted(Path(one).name for one in workspace.settings["packages"]) == sorted(features)
+    assert_features_work(workspace, features)
+
+
+def assert_features_work(workspace, features):
     model, pi = workspace.model, workspace.start()
     if "bang" in features:
         pi.submit("!echo out''put-1")
@@ -187,6 +202,7 @@ def test_one_package_by_path_or_git_url(workspace, home, pip, checkout):
     shutil.rmtree(checkout)
     assert_ours(home, ["cc-steer"])
     assert_works(workspace, home, ["cc-steer"])
+    add_a_library(workspace, home / "bin" / "pi-extkit", partial(run, cwd=home))
 
 
 @pytest.mark.parametrize("where", [".", "git+{url}"])
@@ -233,6 +249,7 @@ def test_all_three_as_one_tool_from_wheels(workspace, home, tool, installer):
         os.remove(file)
     assert_ours(tool_environment(home, NAMES["core"]), FEATURES)
     assert_works(workspace, home, FEATURES)
+    add_a_library(workspace, home / "bin" / "pi-extkit", tool)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pi_extkit.pi.installed import add_command
 from pi_extkit.testing import Terminal, Workspace
 
 HELLO = """
@@ -118,6 +119,23 @@ def test_a_file_that_cannot_load_is_refused_with_the_cause(workspace, source, ca
     done = workspace.run("pi-extkit", "run", "bad.py")
     assert done.returncode == 1
     assert cause in done.stderr
+
+
+def test_a_missing_import_says_how_to_add_a_library_wherever_it_shows(workspace):
+    file = workspace.project / "hello.py"
+    workspace.load(file)
+    file.write_text("import absent.part")
+    hint = f"'absent'. Add the library that provides it with `{add_command()}`"
+    for words in ["install", "hello.py"], ["run", "hello.py"], ["doctor"]:
+        done = workspace.run("pi-extkit", *words)
+        assert done.returncode == 1
+        assert hint in done.stdout + done.stderr
+    pi = workspace.start(columns=500)
+    pi.command("/hello")
+    pi.see(hint)
+
+    file.write_text("import json.absent")
+    assert workspace.run("pi-extkit", "run", "hello.py").stderr.endswith("'json.absent'\n")
 
 
 def test_run_tries_a_file_with_no_install_and_reload_takes_up_edits(workspace):

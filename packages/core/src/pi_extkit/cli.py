@@ -18,6 +18,7 @@ __all__ = ["Check", "Finding", "main"]
 
 _EXTENSION = "a .py file with a setup(api) function, or the name of an extension package"
 _INSTALLED = "every extension package in this Python environment"
+_MANAGED = "{} came with `pi install`. Use `pi config` to turn it on or off."
 
 
 def _parser(name: str, version: str, about: str, *, generic: bool) -> argparse.ArgumentParser:
@@ -73,7 +74,15 @@ def _where(local: bool) -> str:
     return " for this project" if local else ""
 
 
+def _bundled() -> set[str]:
+    """Return the extensions that `pi install` brought along with this Python environment."""
+    return {source.name for _, source in registration.bundled(Path(sys.prefix).parent)}
+
+
 def _install(sources: Sequence[Source], local: bool) -> None:
+    for source in sources:  # A registration would outlast `pi config` and `pi remove`.
+        if source.shipped and source.name in _bundled():
+            raise PiError(_MANAGED.format(source.name))
     registration.install(sources, local=local)
     for source in sources:
         print(f"Installed {source.name}{_where(local)}.")
@@ -85,6 +94,8 @@ def _uninstall(names: Sequence[str], local: bool) -> None:
     for name in names:
         if name in removed:
             print(f"Removed {name}{_where(local)}.")
+        elif name in _bundled():
+            print(_MANAGED.format(name))
         else:
             print(f"{name} was not installed{_where(local)}.")
     if not names:

@@ -38,7 +38,7 @@ def examine(name: str | None, checks: tuple[Check, ...] = ()) -> Iterator[Findin
         both = [*registration.registered(local=True), *registration.registered(local=False)]
         folders = [folder for folder in dict.fromkeys(both) if name in (None, folder.name)]
         trusted = Path(".pi").exists() and pi.trusts_project()
-        known = registration.listed(pi, trusted=trusted) if folders else set()
+        known = registration.listed(pi, trusted=trusted)
         for folder in folders:
             if registration.is_local(folder) and not trusted:
                 passed_over = f"{folder} is not checked, as pi does not trust this project"
@@ -47,7 +47,18 @@ def examine(name: str | None, checks: tuple[Check, ...] = ()) -> Iterator[Findin
                 yield from _examine_one(
                     pi, folder, folder.resolve() in known, trusted, name, checks
                 )
-        yield from _unregistered(name, {folder.name for folder in folders})
+        names = {folder.name for folder in folders}
+        for package in sorted(known):
+            bundled = [one for one in registration.bundled(package) if name in (None, one[1].name)]
+            if bundled:
+                yield Finding("pi package", str(package))
+            for record, source in bundled:
+                names.add(source.name)
+                yield from _try_out(pi, record, source, trusted, name, checks, record["advice"])
+        yield from _unregistered(name, names)
+        if not name:
+            yield Finding("Python", sys.executable)
+            yield Finding("libraries", f"to add one, run: {installed.add_command()}")
     except PiError as error:
         yield Finding("pi", "cannot be used", str(error))
 
@@ -91,8 +102,23 @@ def _examine_one(
         yield Finding("registration", f"{gone[0]} has gone", again)
     else:
         yield Finding("registration", str(folder))
+    is_file = source.target.endswith(".py")
+    first = f"Correct {source.target}." if is_file else _REINSTALL.format(source.name)
+    yield from _try_out(pi, record, source, trusted, name, checks, f"{first} {again}")
+
+
+def _try_out(
+    pi: Pi,
+    record: Json,
+    source: Source,
+    trusted: bool,
+    name: str | None,
+    checks: tuple[Check, ...],
+    fix: str,
+) -> Iterator[Finding]:
+    """Start the extension and run its own checks. `fix` says what to do if it does not start."""
     report = _start_worker(pi, record, source, trusted)
-    yield from _read_report(source, record, report, again)
+    yield from _read_report(source, record, report, fix)
     if name:
         yield from (check(report["shell"]) for check in checks)
     else:
@@ -140,7 +166,7 @@ def _start_worker(pi: Pi, record: Json, source: Source, trusted: bool) -> Json:
     return {**report, "printed": printed}
 
 
-def _read_report(source: Source, record: Json, report: Json, again: str) -> Iterator[Finding]:
+def _read_report(source: Source, record: Json, report: Json, fix: str) -> Iterator[Finding]:
     name = source.name
     checked = [seam for seam in report["seams"] if seam["checked"]]
     for seam in (missing := [seam for seam in checked if seam["missing"]]):
@@ -150,9 +176,6 @@ def _read_report(source: Source, record: Json, report: Json, again: str) -> Iter
         unchecked = len(report["seams"]) - len(checked)
         yield Finding("seams", f"{len(checked)} are there, and {unchecked} cannot be checked")
     if report.get("cause"):
-        is_file = source.target.endswith(".py")
-        first = f"Correct {source.target}." if is_file else _REINSTALL.format(name)
-        fix = f"{first} {again}"
         yield Finding("worker", f"{name} does not start: {report['cause']}", fix)
         return
     elsewhere = "" if record["python"] == sys.executable else " (not this command's Python)"

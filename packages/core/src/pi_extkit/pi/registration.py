@@ -147,11 +147,31 @@ def registered(*, local: bool) -> list[Path]:
     return sorted(record.parent for record in _root(local=local).glob("*/registration.json"))
 
 
+def _declared(file: Path) -> Source:
+    declaration = json.loads(file.read_bytes())
+    return Source(declaration["name"], declaration["target"])
+
+
 def read(folder: Path) -> tuple[Json, Source]:
     """Return a registration's record, and the extension that it runs."""
-    declaration = json.loads((folder / "spare" / "declaration.json").read_bytes())
-    record: Json = json.loads((folder / "registration.json").read_bytes())
-    return record, Source(declaration["name"], declaration["target"])
+    source = _declared(folder / "spare" / "declaration.json")
+    return json.loads((folder / "registration.json").read_bytes()), source
+
+
+def bundled(package: Path) -> list[tuple[Json, Source]]:
+    """Return the same for each extension of a pi package that has built its own environment.
+
+    Such a package registers nothing. It lists its records in `.registrations.json`, each with the
+    `advice` to give when it fails.
+    """
+    file = package / ".registrations.json"
+    if not file.exists():
+        return []
+    try:
+        records = json.loads(file.read_bytes())
+        return [(record, _declared(Path(record["declaration"]))) for record in records]
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise PiError(f"{file} is damaged ({error}). Install its package again.") from error
 
 
 if __name__ == "__main__":

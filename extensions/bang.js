@@ -1,0 +1,3 @@
+import { extension } from "../installer/extension.js";
+
+export default extension("bang");
