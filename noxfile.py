@@ -105,11 +105,14 @@ def lint(session: nox.Session) -> None:
     session.run("mypy", "--platform=darwin")
     session.run("lint-imports")
     use_pi(session, PI, *NODE_TOOLS)
-    session.run("prettier", "--check", "--print-width=100", BRIDGE, BRIDGE_TESTS, external=True)
-    beside_types = CACHE / "pi" / PI
-    shutil.rmtree(beside_types / "bridge", ignore_errors=True)
-    shutil.copytree(BRIDGE, beside_types / "bridge")
-    shutil.copy("tools/tsconfig.json", beside_types)
+    scripts = BRIDGE, "installer", "extensions"
+    session.run("prettier", "--check", "--print-width=100", *scripts, BRIDGE_TESTS, external=True)
+    beside_types = CACHE / "pi" / PI / "checked"  # tsc finds pi's types in the folder above.
+    shutil.rmtree(beside_types, ignore_errors=True)
+    for folder in scripts:
+        shutil.copytree(folder, beside_types / Path(folder).name)
+    for file in "tools/tsconfig.json", f"{BRIDGE}/package.json":
+        shutil.copy(file, beside_types)
     session.run("tsc", "--project", beside_types, external=True)
 
 
@@ -222,9 +225,10 @@ def picture(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def generate(session: nox.Session) -> None:
-    """Write the features' declarations and the bridge's types again, from the Python source."""
-    install_sources(session)
+    """Write the declarations, the bridge's types and the API's pages again, from the source."""
+    install_sources(session, "pytest")
     session.run("python", "tools/protocol.py")
+    session.run("python", "tools/reference.py")
     for folder in FEATURES:
         (file,) = Path("packages", folder).glob("src/*/declaration.json")
         declared = session.run("pi-extkit", "declare", folder, file.parent.name, silent=True)
