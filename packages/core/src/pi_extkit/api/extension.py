@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, Literal, get_args, overload
 
 from pi_extkit.api import signatures
-from pi_extkit.api.editor import EditorWrapper
+from pi_extkit.api.editor import EditorWrapper, Hint
 from pi_extkit.api.entries import Entries, Entry
 from pi_extkit.api.hooks import Hook, Hooks
 from pi_extkit.api.settings import Configured, Settings
@@ -67,6 +67,7 @@ class Api:
     def __init__(self, name: str, host: Host, settings: object = None) -> None:
         self.name = name
         self.on = Hooks()
+        """One `Hook` for each event. The reference lists them."""
         self.commands: dict[str, Command] = {}
         self.tools: dict[str, Tool] = {}
         self.flags: dict[str, str] = {}
@@ -81,6 +82,7 @@ class Api:
         self.stores: dict[str, Entries[Any]] = {}
         self.guards: list[Guard] = []
         self.wrappers: list[EditorWrapper] = []
+        self.keys: list[Hint] = []
         self.problems: list[str] = []
         self.on_demand = False
         self._host = host
@@ -218,6 +220,10 @@ class Api:
         for method in wrapper.badge, wrapper.bindings, wrapper.rows:
             signatures.check(method, "a method of an EditorWrapper", plain=True, yields=True)
         self.wrappers.append(wrapper)
+
+    def describe_keys(self, *hints: Hint) -> None:
+        """List these keys in `/keys`. The extension's first start names the first of them."""
+        self.keys += hints
 
     def start_on_demand(self) -> None:
         """Outside the terminal, start only for this extension's flags, entries and commands."""

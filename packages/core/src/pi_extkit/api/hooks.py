@@ -50,9 +50,17 @@ class Hook[EventT: Value, AnswerT = None]:
         self.declared = declared
         """The host watches for the event only if the declaration names it."""
         self.handlers: list[tuple[Callable[[], object], Handler[EventT, AnswerT]]] = []
+        self.advisers: list[Handler[EventT, AnswerT]] = []
 
     def __call__(self, handler: Handler[EventT, AnswerT]) -> None:
         self.when(lambda: True)(handler)
+
+    def advise(self, handler: Handler[EventT, AnswerT]) -> None:
+        """Handle `ToolFinished` only to give advice. If that fails, the model gets the result."""
+        if self.event is not ToolFinished:
+            raise TypeError("only a handler of tool_finished can be one that advises")
+        self(handler)
+        self.advisers.append(handler)
 
     def when(self, wanted: Callable[[], object]) -> Callable[[Handler[EventT, AnswerT]], None]:
         """Handle the event only while `wanted()` is true. At other times it costs nothing."""

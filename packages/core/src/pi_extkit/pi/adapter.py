@@ -63,6 +63,10 @@ class PiBackend:
         if not self.scheduler.held:
             self._publish_soon()
 
+    def apply_now(self, effect: Effect) -> None:
+        """Send an effect that belongs to no call."""
+        self._wire.write(protocol.Effects(extension=self._name, call=None, effects=[effect]))
+
     def query(self, query: Query[Any] | Change[Any]) -> Any:
         call = _open_call()
         if isinstance(query, IsBusy) and call and not call.task and call.busy is not None:

@@ -62,7 +62,10 @@ class Declaration(Value):
     """Those that it handles, of the events that the bridge watches for only on demand."""
     channels: list[str] = Field(default_factory=list)
     resources: dict[Resource, list[str]] = Field(default_factory=dict)
+    describes_keys: bool = False
     checks_tools: bool = False
+    only_advises: bool = False
+    """Every handler of `tool_finished` advises, so a result needs no answer from it."""
     guards: list[DeclaredGuard]
     view: View
 
@@ -107,6 +110,19 @@ class Viewer:
         triggers = [vars(binding) for binding in bindings]  # One validation takes least time.
         shown = {"bindings": triggers, "rows": rows, "badges": badges}
         return View.model_validate({"listen": listen, "inherited": flags, **shown})
+
+
+def undeclared(running: Running, file: Path) -> list[str]:
+    """Name what `setup` has registered that pi lacks, because it is not in the declaration."""
+    declared, api = Declaration.model_validate_json(file.read_bytes()), running.api
+    events = {name for name, hook in running.hooks.items() if hook.declared and hook.handlers}
+    return [
+        *(f"/{name}" for name in api.commands if name not in declared.commands),
+        *(f"the tool {name}" for name in api.tools if name not in declared.tools),
+        *(f"--{name}" for name in api.flags if name not in declared.flags),
+        *(f"the entries {name}" for name in api.stores if name not in declared.entries),
+        *(f"the event {name}" for name in sorted(events - set(declared.events))),
+    ]
 
 
 class _NoSession:
@@ -154,6 +170,8 @@ def declare(name: str, target: str) -> Declaration:
         events=[name for name, hook in running.hooks.items() if hook.handlers and hook.declared],
         channels=api.channels,
         resources=api.resources,
+        only_advises=0 < len(api.on.tool_finished.advisers) == len(api.on.tool_finished.handlers),
+        describes_keys=bool(api.keys),
         checks_tools=bool(api.on.tool_call.handlers),
         guards=[
             DeclaredGuard(

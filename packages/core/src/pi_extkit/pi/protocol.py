@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from pi_extkit.api.editor import Badge, Row
+from pi_extkit.api.editor import Badge, Hint, Row
 from pi_extkit.api.tools import ToolResult
 from pi_extkit.host import base
 from pi_extkit.host.base import Change, Dialog, Effect, Kind, Query, Value
@@ -50,6 +50,11 @@ class View(Effect):
     """The flags of the guards that are armed."""
 
 
+class DescribeKeys(Effect):
+    op: Literal["keys"] = "keys"
+    hints: list[Hint]
+
+
 class ChangeDraft(Effect):
     op: Literal["draft"] = "draft"
     text: str | None
@@ -73,6 +78,8 @@ class Start(Value):
     op: Literal["start"]
     event: SessionStart
     target: str
+    declaration: str | None = None
+    """The file with the declaration of an extension that is a single file."""
     session: Session
     settings: Any = None
     entries: Stored

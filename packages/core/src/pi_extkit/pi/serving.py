@@ -1,6 +1,7 @@
 """Answers the bridge's calls for one extension in one session."""
 
 import os
+import shlex
 import threading
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from pi_extkit.host.screen import Level, Notify
 from pi_extkit.host.session import BranchChange, SessionEnd
 from pi_extkit.pi import log, protocol
 from pi_extkit.pi.adapter import OpenCall, PiBackend
-from pi_extkit.pi.declaration import Viewer, load_setup
+from pi_extkit.pi.declaration import Viewer, load_setup, undeclared
 from pi_extkit.pi.private import NoFile, PrivateFile
 from pi_extkit.pi.wire import Wire
 from pi_extkit.runtime import invocations
@@ -137,6 +138,9 @@ class Served:
         running = Running(
             self._name, setup, self._host, start.settings, self._scheduler, self._report
         )
+        if running.api.keys:
+            keys = protocol.DescribeKeys(hints=running.api.keys)
+            self._backend.apply_now(keys)
         with self._admitting:
             self._running, self._viewer = running, Viewer(running)
             # What arrived meanwhile must not wait for `session_start` if nobody handles it.
@@ -145,6 +149,9 @@ class Served:
                     other.report("queued")
                 elif self._scheduler.withdraw(other):
                     self._backend.finish(self._calls.pop(other.id), "done", protocol.Verdict())
+        if start.declaration and (new := undeclared(running, Path(start.declaration))):
+            command = f"pi-extkit install {shlex.quote(start.target)}"
+            self._warn(f"pi does not know {', '.join(new)} yet. Run `{command}`, then /reload")
         hook = running.api.on.session_start
         if hook.handlers and not hook.decision:
             self._backend.publish()

@@ -72,7 +72,8 @@ class Running:
                     raise
                 self._on_error(name, error)
                 blocked = Block(f"{self.api.name} failed while checking this call.")
-                answer = blocked if isinstance(event, ToolCall) else None
+                guarding = isinstance(event, ToolCall) and handler not in hook.advisers
+                answer = blocked if guarding else None
             if answer is not None:
                 return answer
         return None

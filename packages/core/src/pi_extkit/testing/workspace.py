@@ -139,6 +139,10 @@ class Workspace:
             if not (source.shipped and folder.exists()):
                 registration.write(source, folder)
             packages.append(str(folder))
+            # The notice of an extension's first start would be on the screen of every test.
+            data = self.agent / "extkit" / "data" / source.name
+            data.mkdir(parents=True, exist_ok=True)
+            (data / "introduced").touch()
         self.configure(packages=packages)
 
     def javascript(self, name: str, body: str) -> Path:

@@ -18,6 +18,7 @@ import { complete } from "./input/completion.js";
 import { Dialogs } from "./input/dialogs.js";
 import { Drafts } from "./input/drafts.js";
 import { Keys } from "./input/keys.js";
+import { Legend } from "./input/legend.js";
 import { Painter } from "./input/painting.js";
 import { Lifecycle } from "./lifecycle.js";
 import { Activity } from "./messages/activity.js";
@@ -90,6 +91,7 @@ export class Bridge {
     this.dialogs = new Dialogs(this);
     this.channel = new Channel(this);
     this.keys = new Keys(this);
+    this.legend = new Legend(this);
 
     const prompts = watchDeclared(this);
     this.stamps = new Stamps(this);
@@ -162,8 +164,9 @@ export class Bridge {
 
   /** The session's editor has been drawn. */
   #open() {
-    const wake = this.safely(() => this.roster.wake());
-    setTimeout(wake, START_DELAY_MS);
+    const introduce = this.safely(() => this.legend.introduce());
+    const start = this.safely(() => this.roster.start().then(introduce));
+    setTimeout(start, START_DELAY_MS);
     this.drafts.open();
     this.jobs.open();
     this.refresh();

@@ -21,7 +21,7 @@ const readRegistration = () => ({ ...readJson(join(folder, "registration.json"))
  * @param {import("./rpc/process.js").Registration} registration
  */
 function renew({ python, userBase }) {
-  spawnSync(python, ["-E", "-P", "-X", "utf8", "-m", "pi_extkit.pi.registration", folder], {
+  spawnSync(python, ["-E", "-P", "-m", "pi_extkit.pi.registration", folder], {
     cwd: parse(python).root,
     env: { ...process.env, PYTHONUSERBASE: userBase ?? undefined },
     stdio: "ignore",

@@ -8,6 +8,7 @@ import { CARD_ENTRY, drawCard } from "./extras/display.js";
 import { announceEvents } from "./extras/watching.js";
 import { setOff } from "./input/blocks.js";
 import { lasting } from "./lasting.js";
+import { isTaken } from "./pi/commands.js";
 import { provide, tui } from "./pi/modules.js";
 import { describeMissing, missingSeams, oldNode } from "./pi/seams.js";
 import { findSession } from "./pi/session.js";
@@ -67,14 +68,7 @@ export function load(pi, modules, registration, declaration) {
       });
     if (!optional) register();
     // pi would number two commands of one name, so this waits until all others are known.
-    else
-      pi.on(
-        "resources_discover",
-        () =>
-          void (
-            pi.getCommands().some((one) => one.name.replace(/:\d+$/, "") === name) || register()
-          ),
-      );
+    else pi.on("resources_discover", () => void (isTaken(pi, name) || register()));
   }
   for (const [name, tool] of Object.entries(declaration.tools ?? {})) {
     pi.registerTool({

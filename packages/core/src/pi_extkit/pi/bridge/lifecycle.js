@@ -55,6 +55,7 @@ export class Lifecycle {
       op: "start",
       event: { reason: peer.started ? "restart" : reason },
       target: peer.declaration.target,
+      declaration: peer.declaration.target.endsWith(".py") ? peer.declarationFile : null,
       session: {
         cwd: ctx.cwd,
         interactive: ctx.mode === "tui",
@@ -108,7 +109,7 @@ export class Lifecycle {
       this.#bridge.notices.complain(peers, `${cause}, and was restarted.${lost}`, "warning");
   }
 
-  /** Leave the field to plain pi, apart from armed guards. @param {Peer[]} peers @param {string} cause */
+  /** Stop these extensions. pi then works as it does without them, but their armed guards stay closed. @param {Peer[]} peers @param {string} cause */
   stop(peers, cause) {
     const { guards, notices, stamps, display, refresh, ending } = this.#bridge;
     const stopping = peers.filter(({ down }) => !down);
@@ -121,9 +122,11 @@ export class Lifecycle {
     refresh();
     if (!stopping.length || ending) return;
     const blocked = blockedSentence(stopping.map((peer) => guards.allowed(peer)));
-    const [{ name, folder, declaration }] = stopping;
+    const [{ name, folder, declaration, worker }] = stopping;
     const program = declaration.target.endsWith(".py") ? "pi-extkit" : name;
-    const advice = `Run \`${program} doctor\`, then /reload; or drop it with \`pi remove "${folder}"\`.`;
+    const advice =
+      worker.registration.advice ??
+      `Run \`${program} doctor\`, then /reload; or drop it with \`pi remove "${folder}"\`.`;
     notices.complain(stopping, `stopped: ${cause}.${blocked} ${advice}`, "error");
   }
 
@@ -132,7 +135,7 @@ export class Lifecycle {
     const unsent = peer.memory?.unsent ?? [];
     const [file, oldFile] = [this.#privateFile(peer), peer.memory?.oldFile];
     peer.memory = undefined;
-    // As the session ends, its file is the safer place, if it has one.
+    // If the session is ending and has a private file, the text is safer there than in the editor.
     if (!unsent.length || (this.#bridge.ending && file)) return;
     this.#bridge.drafts.giveBack(unsent);
     for (const path of [file, oldFile]) if (path) removePrivate(path);

@@ -30,6 +30,7 @@ export function route(bridge) {
     detach: (detach) => bridge.jobs.detach(detach),
     job: (change) => bridge.jobs.change(change),
     expect_idle: () => bridge.activity.expectRest(),
+    keys: ({ hints }, { name }) => bridge.legend.describe(name, hints),
     interrupt: ({ marker }) => bridge.interruption.begin(marker),
     context: (context, { name }) => bridge.stamps.addContext(name, context),
     pins: ({ pins }, { name }) => bridge.stamps.set(name, { pins }),

@@ -26,6 +26,7 @@ export function watch({ pi, roster }) {
     for (const peer of peers) {
       const finished = event("tool_finished", { ...call, is_error: isError });
       const verdict = await peer.ask(finished, { input, output, signal, patience: CALL_TICKS });
+      if (!verdict && peer.declaration.only_advises) continue;
       if (!verdict) return withheld(`The tool ran, but ${peer.name} could not check its result.`);
       const { answer } = verdict;
       if (answer?.op === "block") return withheld(answer.reason);

@@ -25,7 +25,7 @@ function layOut(spans, theme, width) {
   return right ? left + " ".repeat(gap) + right : left;
 }
 
-/** It is drawn again only for another width or theme. @param {(width: number) => readonly string[]} draw @returns {Component} */
+/** Make a component that is clipped to the width, and drawn again only for another width or theme. @param {(width: number) => readonly string[]} draw @returns {Component} */
 function clipped(draw) {
   /** @type {{width: number, lines: string[]} | undefined} */
   let drawn;
@@ -93,7 +93,7 @@ export class Display {
     this.#ui.setTitle(inert(text));
   }
 
-  /** Given a name, pi would save it as the user's setting. @param {SetTheme} query */
+  /** pi gets the theme itself, because it would save a name as the user's setting. @param {SetTheme} query */
   setTheme({ name }) {
     if (!this.#interactive) return "there is no terminal";
     const theme = this.#ui.getTheme(name);
@@ -111,7 +111,7 @@ export class Display {
     );
   }
 
-  /** What an extension shows would go stale once it has stopped. @param {string} name */
+  /** Remove what an extension shows, which would go stale once it has stopped. @param {string} name */
   clear(name) {
     for (const [key, { owner, undo }] of this.#set)
       if (owner === name && this.#set.delete(key)) undo();
@@ -151,7 +151,7 @@ export class Display {
   }
 }
 
-/** A status may be all that tells the user of a mode. @param {Component} footer @param {() => ReadonlyMap<string, string>} statuses @returns {Component} */
+/** Keep the statuses below a footer, because one may be the only sign of a mode. @param {Component} footer @param {() => ReadonlyMap<string, string>} statuses @returns {Component} */
 function withStatuses(footer, statuses) {
   return {
     render(width) {

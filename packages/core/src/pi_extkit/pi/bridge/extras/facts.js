@@ -31,5 +31,5 @@ export function bookmarks(manager) {
   return labelled.filter(([, label]) => label).reverse();
 }
 
-/** As pi writes them out for a summary. @param {any[]} messages */
+/** Write out messages as pi does for a summary. @param {any[]} messages */
 export const transcript = (messages) => agent.serializeConversation(agent.convertToLlm(messages));

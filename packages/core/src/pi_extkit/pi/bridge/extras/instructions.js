@@ -7,14 +7,14 @@ import { event } from "../rpc/peer.js";
 
 const ENTRY = "extkit-instructions";
 
-/** pi allows only such names. @param {string} name */
+/** Name an extension's section of the system prompt, in the characters that pi allows. @param {string} name */
 const sectionOf = (name) => `extension-${name.toLowerCase().replace(/[^a-z0-9_-]/g, "-")}`;
 
 /** @param {Base} parts */
 export function watch(parts) {
   const { pi, branch, roster, notices } = parts;
   const reader = new BranchReader(branch.manager);
-  /** By extension. @type {Map<string, string>} */
+  /** The stored instructions, by the name of their extension. @type {Map<string, string>} */
   const stored = new Map();
   let begun = false;
 

@@ -10,7 +10,7 @@ function tell({ roster }, name, data, hears = () => true) {
     if (peer.declares(name) && hears(peer)) peer.tell(event(name, data));
 }
 
-/** A handler of pi's `turn_end` would make it copy the session. @param {Base} parts @param {"turn_start" | "turn_end"} name */
+/** This follows the session's own events, because a handler of `turn_end` makes pi copy the session. @param {Base} parts @param {"turn_start" | "turn_end"} name */
 export function watchTurns(parts, name) {
   parts.session.subscribe(({ type }) => type === name && tell(parts, name, {}));
 }
@@ -51,7 +51,7 @@ function asJson(data) {
   }
 }
 
-/** pi drops the listeners with the session. @param {Base} parts @param {Iterable<string>} channels */
+/** Pass on what is published. pi removes these listeners when the session ends. @param {Base} parts @param {Iterable<string>} channels */
 export function watchChannels(parts, channels) {
   const soon = onceAllJoined(parts);
   for (const channel of channels) {

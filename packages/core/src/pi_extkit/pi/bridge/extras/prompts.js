@@ -37,7 +37,7 @@ export class Prompts {
     return result;
   }
 
-  /** The same for the `parts` of a message that have not been checked. @param {string} text @param {string[]} parts @param {Prompt["when"]} when */
+  /** Check only these parts of a message, and resolve to the whole of it. @param {string} text @param {string[]} parts @param {Prompt["when"]} when */
   async checkParts(text, parts, when) {
     let checked = "";
     for (const part of parts) {

@@ -26,7 +26,7 @@ export function isArmed({ kind, version, field, armed_when, flag }, stored, flag
 }
 
 /**
- * The built-in tools that may run although the extension has stopped. Nothing if all tools may.
+ * The built-in tools that may run although the extension has stopped. It is undefined if all may.
  * @param {{guards: Guard[], checks_tools?: boolean}} declaration
  * @param {{stored: Record<string, any[]>, flags: readonly string[], listened: boolean, ran: boolean}} state
  */
@@ -35,7 +35,7 @@ export function allowedWithout({ guards, checks_tools }, { stored, flags, listen
   if (armed.length)
     return armed[0].read_only.filter((tool) => armed.every((one) => one.read_only.includes(tool)));
   if (guards.length) return undefined;
-  // It checks tool calls and has not said which are safe, or when.
+  // An extension that checks tool calls without a guard has not said which are safe, so none runs.
   const hasState = flags.length > 0 || Object.values(stored).some((list) => list.length);
   return listened || (!ran && checks_tools && hasState) ? [] : undefined;
 }

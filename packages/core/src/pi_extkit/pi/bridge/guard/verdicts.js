@@ -16,12 +16,12 @@ import { allowedWithout, entriesArmedBy, refusalWithout } from "./arming.js";
  * @property {number} saw How many rewrites had been made.
  */
 
-/** An extension with a guard has the last word, on the arguments that will really run. @param {Peer} peer */
+/** An extension with a guard is asked last, so that it sees the arguments that will really run. @param {Peer} peer */
 const isGuard = ({ declaration }) => declaration.guards.length > 0;
 /** @param {Peer} a @param {Peer} b */
 const guardsLast = (a, b) => Number(isGuard(a)) - Number(isGuard(b));
 
-/** A script that has made the call reads only the structured form. @param {any} result @param {string} text */
+/** Add text to a result, and to its structured form, which is all that a script reads. @param {any} result @param {string} text */
 function withRemark(result, text) {
   const { content, structuredContent: structured } = result;
   const forScripts = typeof structured?.output === "string" && {
@@ -42,7 +42,7 @@ export class Guards {
     });
   }
 
-  /** The built-in tools that may run while `peer` is down. Nothing if all tools may. @param {Peer} peer */
+  /** The built-in tools that may run while `peer` is down. It is undefined if all may. @param {Peer} peer */
   allowed({ declaration, flags, view, started }) {
     const stored = this.#parts.branch.stored(declaration.entries);
     const listened = view.listen.includes("tool_call");
@@ -112,7 +112,7 @@ export class Guards {
     return text ? withRemark(outcome, text) : outcome;
   }
 
-  /** Why the call must not run. @param {ToolRequest} request @param {Tools} tools */
+  /** Ask the extensions about a call, and resolve to why it must not run, if it must not. @param {ToolRequest} request @param {Tools} tools */
   async refusal({ id, name, input, signal }, tools) {
     const { roster, missing } = this.#parts;
     const closed = missing.some(({ without }) => without === "close");
@@ -123,7 +123,7 @@ export class Guards {
     /** @type {Step[]} */
     const steps = [];
     let [rewritten, saw] = [input, 0];
-    // One that wants the call only after another's dialog still gets it.
+    // An extension that begins to listen during another's dialog is asked too.
     const unasked = new Set(roster.peers.toSorted(guardsLast));
     for (let peer; (peer = [...unasked].find((one) => one.wants("tool_call")));) {
       unasked.delete(peer);

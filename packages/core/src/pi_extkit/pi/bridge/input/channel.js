@@ -106,7 +106,7 @@ export class Channel {
       const data = /** @type {string} */ (this.#waiting.shift());
       if (forEditor) this.#take(data);
       else focused.handleInput(data);
-      // The list follows the text a moment later. An Enter would pick from the old one.
+      // The completion list follows the text a moment later, and an Enter would pick from the old one.
       if (editor.completing && this.#waiting.length) this.hold(new Promise(setImmediate));
     }
     screen.repaintNow();

@@ -46,7 +46,7 @@ export class Keys {
     if (this.#justTypes(data) || !this.#mustWait(data)) this.#pass(data, true);
   }
 
-  /** Most keys do, so this is quick to tell. @param {string} data */
+  /** Whether the key only types a character. Most keys do, so this has to be quick. @param {string} data */
   #justTypes(data) {
     const { peers, starting, holdsPrompts } = this.#parts.roster;
     if (!isCharacter(data) || starting || holdsPrompts) return false;
@@ -82,7 +82,7 @@ export class Keys {
     return !!verdict;
   }
 
-  /** What has to happen before this key can mean anything. @param {string} data */
+  /** Return what has to happen before this key can mean anything. @param {string} data */
   #prerequisite(data) {
     const { pi, editor, roster } = this.#parts;
     // A prompt waits for the keys and commands before it. pi's own commands need nothing of ours.
@@ -95,7 +95,7 @@ export class Keys {
     const offer = this.openOffer();
     if (offer && ["@interrupt", "@leave-top", "@dequeue"].some((one) => isKey(data, one)))
       return offer;
-    // The settings may bind it.
+    // A setting may bind this key, which is known only once Python has started.
     if (roster.starting && CHORD.test(tui.parseKey(data) ?? "")) return roster.start();
   }
 

@@ -1,19 +1,15 @@
 // Draws what the extensions have pushed: rows above the editor, and badges in its top border.
 /** @import { Badge, Row } from "../rpc/protocol.js" */
 /** @import { Input } from "./parts.js" */
-import { keysOf } from "../pi/editor.js";
+import { nameKeys } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 import { inert } from "../pi/text.js";
 import { overlay } from "./border.js";
 
-/** @type {Record<string, string>} */
-const KEY_NAMES = { up: "↑", escape: "esc" };
-
 /** @param {Partial<Row>} row */
 function rowText({ text, hints = [] }) {
   const parts = hints.flatMap(({ triggers, label }) => {
-    const keys = triggers.flatMap((trigger) => keysOf(trigger).slice(0, 1));
-    const names = keys.map((key) => KEY_NAMES[key] ?? key).join("/");
+    const names = nameKeys(triggers);
     return names || !triggers.length ? `${names} ${label}`.trim() : [];
   });
   return inert([text, ...parts].filter(Boolean).join(" · "));

@@ -33,7 +33,7 @@ export class Activity {
       if (message.role !== "assistant") return;
       const { stopReason, errorMessage } = message;
       this.#state.replied(stopReason === "error" ? errorMessage || "the request failed" : "");
-      // The run would end here but for other extensions' messages. The user's go ahead of those.
+      // The run goes on only for other extensions' messages, and the user's should go ahead of those.
       if (stopReason === "stop" && session.hasQueued) await this.#boundary(true);
     });
     pi.on("agent_start", async () => {
@@ -67,7 +67,7 @@ export class Activity {
     this.#checkSoon();
   }
 
-  /** pi does not count Esc as an abort in a retry wait or a compaction. */
+  /** The user pressed Esc. In a retry wait or a compaction, pi does not report that as an abort. */
   noticeEscape() {
     const { session } = this.#parts;
     if (session.retrying || session.compacting) this.#state.escaped();
@@ -102,7 +102,7 @@ export class Activity {
     await delivery.accepted();
   }
 
-  /** After pi has begun whatever it does next, such as sending what it had queued. */
+  /** Check once pi has begun whatever it does next, such as sending what it had queued. */
   #checkSoon() {
     setImmediate(
       this.#parts.safely(() => {

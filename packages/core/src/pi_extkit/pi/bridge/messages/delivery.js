@@ -17,7 +17,7 @@ const INPUT_MS = 10_000;
  * @typedef {import("./parcels.js").Parcel<Contents>} Parcel
  */
 
-/** A message of which the transcript shows only the label. @param {Nudge | Tell} effect */
+/** Make a message of which the transcript shows only a caption. @param {Nudge | Tell} effect */
 const captioned = ({ kind, text, label }) => ({
   customType: kind,
   content: text,
@@ -200,7 +200,7 @@ export class Delivery {
           if (disposition === "handled")
             this.#finish(parcel, "refused", "another extension took the message");
           else parcel.state = disposition;
-          // The run that its frame speaks of has ended meanwhile.
+          // Its frame says that it came during a run, but that run has ended meanwhile.
           if (disposition === "started" && midRun) message.frame = null;
           if (disposition !== "queued") return;
           parcel.queuedText = session.steering.at(-1);
@@ -232,7 +232,7 @@ export class Delivery {
     const left = this.#parcels
       .in("queued")
       .filter((one) => !event.steering.includes(one.queuedText ?? ""));
-    // They have left pi's queue: for the model or, if pi now puts them there, for the editor.
+    // These have left pi's queue. If pi now puts one in the editor, the user has taken it back.
     const withdraw = safely((/** @type {string} */ text) => {
       for (const one of left)
         if (text.includes(one.queuedText ?? "")) this.#finish(one, "withdrawn");

@@ -4,7 +4,7 @@
 import { newestFirst } from "../pi/branch.js";
 import { textOf } from "../pi/text.js";
 
-/** By pi's role. @type {Map<string, "model" | "user">} */
+/** The author of a message, by its role in pi. @type {Map<string, "model" | "user">} */
 const AUTHORS = new Map([
   ["assistant", "model"],
   ["user", "user"],

@@ -88,7 +88,7 @@ export class Intake {
       // Let pi take it in before the next key, or a burst of lines could change order.
       const ms = wanted ? SUBMIT_MS : endsSession(text) && LEAVE_MS;
       const take = async () => {
-        // What the next key means can depend on the message, so Python's start does not count.
+        // What the next key means can depend on the message, so the limit runs from Python's start.
         if (starting) await Promise.race([Promise.allSettled([done]), roster.start()]);
         if (ms) await within(ms, done);
       };
@@ -124,7 +124,7 @@ export class Intake {
     return !!(foreground.awaitUser() || lines.running);
   }
 
-  /** pi rests, so other extensions can see the text as typed before ours take it. @param {Unsent} typed @param {boolean} later */
+  /** Prompt pi while it rests, so that other extensions see the text before ours take it. @param {Unsent} typed @param {boolean} later */
   #promptBehind(typed, later) {
     const mark = { later };
     this.#behind.push(mark);
@@ -153,8 +153,8 @@ export class Intake {
   }
 
   /**
-   * Run `prompt`. Extensions ahead of us see held text a second time then, and if they changed
-   * it when it was typed, once is enough.
+   * Run `prompt`. Extensions ahead of us then see held text a second time. If they changed it when
+   * it was typed, their second change is undone.
    * @param {string} text @param {InputEvent["images"]} images @param {() => Promise<void>} prompt
    */
   resend(text, images, prompt) {
@@ -162,7 +162,7 @@ export class Intake {
     return this.#resending.run({ original: { action: "transform", text, images } }, prompt);
   }
 
-  /** A message has arrived. Once none is held, text is as the user typed it again. */
+  /** Once extensions hold no more text, stop undoing second changes. See `resend`. */
   forgetRewrites() {
     this.#rewritten &&= this.#parts.roster.peers.some(({ memory }) => memory?.unsent.length);
   }
@@ -179,7 +179,7 @@ export class Intake {
       return original;
     }
     const submitted = this.#typed.takeInput(text);
-    if (!submitted) await roster.settled(); // It did not pass our keys, which would have waited.
+    if (!submitted) await roster.settled(); // A typed one has waited for this at its key.
     const labels = submitted ?? this.#parts.drafts.currentLabels;
     // The run may have begun, or ended, while extensions ahead of us had the message.
     const midRun = !!streamingBehavior || session.streaming;

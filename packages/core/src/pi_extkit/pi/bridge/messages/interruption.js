@@ -6,11 +6,11 @@ import { phaseSignature } from "../pi/session.js";
 import { softenReply, softenResult } from "./softening.js";
 
 export class Interruption {
-  /** Set from the request until the agent is idle. @type {string | undefined} */
+  /** The words that end a result which we cut. They are set until the agent is idle. @type {string | undefined} */
   #marker;
   /** The calls of this turn, and what each has streamed. @type {{id: string, input: unknown, progress?: unknown}[]} */
   #calls = [];
-  /** For each text of the current reply. @type {(string | undefined)[]} */
+  /** The signature that holds the phase of each text in the current reply. @type {(string | undefined)[]} */
   #signatures = [];
   #replySoftened = false;
   #parts;
@@ -85,7 +85,7 @@ export class Interruption {
     } else if (event.type === "tool_execution_end") {
       const { toolCallId: id, isError, result } = event;
       const content = isError && this.#soften(id, { ...result, isError });
-      // After pi's own listener, and before the next frame.
+      // This runs after pi's own listener, and before the next repaint.
       if (content) queueMicrotask(safely(() => screen.showResult(id, content)));
     }
   }

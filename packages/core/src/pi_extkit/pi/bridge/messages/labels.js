@@ -1,7 +1,7 @@
 // The labels of typed messages that pi holds. pi gives a message no identity, and templates and
 // other extensions change its text. So one that cannot be recognised gets every label in doubt.
 
-/** Messages that never arrived, and might yet. */
+/** How many messages are remembered that have not arrived, in case they still do. */
 const STALE_LIMIT = 20;
 
 /** @typedef {{text: string, labels: readonly string[], queued: boolean, seen: boolean}} Typed */
@@ -17,7 +17,7 @@ export class TypedMessages {
     this.#live.push({ text, labels, queued, seen });
   }
 
-  /** The labels of all that wait. */
+  /** The labels of all messages that wait. */
   get waiting() {
     return [...new Set(this.#live.flatMap(({ labels }) => labels))];
   }
@@ -42,7 +42,7 @@ export class TypedMessages {
     );
   }
 
-  /** pi rests, and its queues are empty. */
+  /** pi rests with empty queues, so the messages that have not arrived no longer count as waiting. */
   expire() {
     this.#stale = [...this.#live.splice(0).reverse(), ...this.#stale].slice(0, STALE_LIMIT);
   }

@@ -28,7 +28,7 @@ export function ridersOf(stamp) {
   return stamp.riders.filter((/** @type {any} */ one) => typeof one?.text === "string");
 }
 
-/** All that both an entry and its message in a request know of it. @param {number} time @param {string} [customType] */
+/** Make a key from the two things that an entry and its message in a request have in common. @param {number} time @param {string} [customType] */
 export const keyOf = (time, customType = "") => `${time}:${customType}`;
 
 export class Ledger {

@@ -66,7 +66,7 @@ export class Lines {
     return begun && this.#mayLeave ? peer : undefined;
   }
 
-  /** A command may open a dialog, which must take no key that was meant for another. @param {string} line */
+  /** Wait until the line can run. A command waits for a pause, or its dialog would take the user's keys. @param {string} line */
   async #ready(line) {
     const { pi, activity, foreground, dialogs } = this.#parts;
     const free = () => !activity.working && !foreground.awaitUser();
@@ -76,7 +76,7 @@ export class Lines {
     return !this.#ended.signal.aborted && free();
   }
 
-  /** Resolves to how a shell line has failed. @param {Mode} mode @param {string} line */
+  /** Run the line. For a shell line, this resolves to how it failed, if it did. @param {Mode} mode @param {string} line */
   async #perform(mode, line) {
     const { pi, session, foreground } = this.#parts;
     const kind = kindOf(pi, line);

@@ -52,7 +52,7 @@ function applyFrame(message) {
   const { before, after } = message.extkit;
   if (typeof before !== "string" || typeof after !== "string") return;
   const text = textOf(message.content);
-  if (text.startsWith(before)) return; // By the bridge of another environment, in another version.
+  if (text.startsWith(before)) return; // A second bridge has framed it already.
   const blocks = Array.isArray(message.content) ? message.content : [];
   const others = blocks.filter((/** @type {any} */ { type }) => type !== "text");
   message.content = [{ type: "text", text: before + text + after }, ...others];
@@ -89,7 +89,7 @@ export function shape(messages, { beside, loaded, pinKinds, reserved }) {
   let kept = 0;
   for (const message of messages) {
     const { role } = message;
-    if (role === "assistant" && message.content?.length === 0) continue; // A reply cut at its start.
+    if (role === "assistant" && message.content?.length === 0) continue; // It was cut before it began.
     messages[kept++] = message;
     if (role === "assistant" || role === "system") continue;
     if (message.extkit) applyFrame(message);

@@ -3,9 +3,9 @@
 /** @typedef {{outcome: "completed" | "interrupted" | "aborted" | "error" | "left", error: string, worked: boolean}} Rest */
 
 export class RestTracker {
-  /** Somebody may have been told that the agent is busy. */
+  /** An idle event is owed, because an extension may have been told that the agent is busy. */
   owed = false;
-  /** From a run's start until pi has told all of its extensions that it settled. */
+  /** This is true from a run's start until pi has told all of its extensions that it settled. */
   running = false;
   /** An abort of unknown purpose has just ended the run. What pi does next will tell. */
   undecided = false;
@@ -43,7 +43,7 @@ export class RestTracker {
     this.#deliberate = true;
   }
 
-  /** Return the rest of a run that `/compact` has stopped to make room. @returns {Rest | undefined} */
+  /** If `/compact` has stopped a run, return the idle event for that run. @returns {Rest | undefined} */
   compactionStarted() {
     const rest = this.undecided ? this.#take("aborted") : undefined;
     if (this.#stop === "left") this.#stop = undefined; // It only replaced an earlier compaction.

@@ -9,7 +9,7 @@ const STOPPED =
 const SCRIPT_STOPPED = /^Script aborted: /m;
 
 /**
- * The content for a result that was cut: its output, then the marker. Nothing for any other.
+ * Return the output of a result that was cut, and then the marker. Other results give nothing.
  * @param {{content?: any[], isError: boolean}} result @param {unknown} progress @param {string} marker
  * @returns {any[] | undefined}
  */
@@ -25,7 +25,7 @@ export function softenResult({ content = [], isError }, progress, marker) {
 }
 
 /**
- * A cut reply as a finished one that holds only its words. Half-made calls and reasoning cannot be
+ * Turn a cut reply into a finished one that holds only its words. Half-made calls and reasoning cannot be
  * sent again, and neither can the ids that belong to that reasoning.
  * @param {any} message @param {(string | undefined)[]} signatures One for each text.
  */

@@ -79,7 +79,7 @@ export class Stamps {
     const riders = this.#due("message", message);
     if (!sent && !riders.length) return;
     const frame = sent?.frame && frameFor(textOf(message.content), sent.frame, hash);
-    const { extkit: others } = Object(message); // By the bridge of another environment.
+    const { extkit: others } = Object(message); // A second bridge may have stamped it.
     const extkit = { ...others, version: STAMP_VERSION, ...(sent && { ids: sent.ids }), ...frame };
     Object.assign(message, { extkit: riders.length ? { ...extkit, riders } : extkit });
   }

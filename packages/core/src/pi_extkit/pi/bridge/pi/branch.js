@@ -1,7 +1,7 @@
 // The active branch of the session's tree.
 /** @import { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent" */
 
-/** The branch from its end, so that a short look costs little. @param {ExtensionContext["sessionManager"]} manager */
+/** Yield the branch's entries from its end, so that a short look costs little. @param {ExtensionContext["sessionManager"]} manager */
 export function* newestFirst(manager) {
   let entry = manager.getLeafEntry();
   for (; entry; entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined) yield entry;
@@ -18,7 +18,7 @@ export class BranchReader {
     this.#manager = manager;
   }
 
-  /** The entries since the last call. If the user has `moved` in the tree, the whole branch. */
+  /** Return the entries since the last call, or the whole branch if the user has `moved` in the tree. */
   advance() {
     /** @type {SessionEntry[]} */
     const entries = [];

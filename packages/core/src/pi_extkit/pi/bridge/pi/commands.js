@@ -1,4 +1,4 @@
-// What pi makes of a submitted line. It does not list its built-in commands.
+// What pi makes of a submitted line. pi has no list of its built-in commands, so they are known by shape.
 /** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
 import { existsSync } from "node:fs";
 
@@ -17,7 +17,7 @@ export function kindOf(pi, text) {
   return word && !(more && existsSync(word)) ? "built-in" : "message";
 }
 
-/** The same in the protocol's words. @param {ExtensionAPI} pi @param {string} text */
+/** Return the kind of a line, as Python names it. @param {ExtensionAPI} pi @param {string} text */
 export function plainKindOf(pi, text) {
   const kind = kindOf(pi, text.trim());
   return kind === "extension" || kind === "built-in" ? "command" : kind;
@@ -29,3 +29,7 @@ export const standsAlone = (pi, text) =>
 
 /** Whether this built-in command ends the session at once. @param {string} text */
 export const endsSession = (text) => ["/new", "/clone", "/reload"].includes(text);
+
+/** Whether an extension, a template or a skill has this name. pi numbers those that share one. @param {ExtensionAPI} pi @param {string} name */
+export const isTaken = (pi, name) =>
+  pi.getCommands().some((one) => one.name.replace(/:\d+$/, "") === name);

@@ -14,7 +14,7 @@ const BINDINGS = {
 };
 /** The actions that an editor raises through a property. The others are in `actionHandlers`. @type {Record<string, string>} */
 const CALLBACKS = { "@submit": "onSubmit", "@interrupt": "onEscape" };
-/** How often we wrap one editor. Another extension that did the same would never let us rest. */
+/** How often we wrap one editor. Otherwise we and an extension like us could take turns for ever. */
 const WRAP_LIMIT = 8;
 
 /** Matches the name of a key that is not needed for typing. */
@@ -23,6 +23,15 @@ export const CHORD = /^(?:.*(?:ctrl|alt|super)\+|f\d)/;
 /** The keys that are bound to a trigger. @param {string} trigger @returns {string[]} */
 export const keysOf = (trigger) =>
   BINDINGS[trigger] ? tui.getKeybindings().getKeys(BINDINGS[trigger]) : [trigger];
+
+/** @type {Record<string, string>} */
+const KEY_NAMES = { up: "↑", escape: "esc" };
+
+/** Name the keys that the user has really bound to these triggers. @param {string[]} triggers */
+export function nameKeys(triggers) {
+  const keys = triggers.flatMap((trigger) => keysOf(trigger).slice(0, 1));
+  return keys.map((key) => KEY_NAMES[key] ?? key).join("/");
+}
 
 /** Whether `data` is the key, or is bound to the action. @param {string} data @param {string} trigger */
 export function isKey(data, trigger) {
@@ -86,7 +95,7 @@ export class PromptEditor {
     return this.found && this.#screen.focused === this.#editor;
   }
 
-  /** With collapsed pastes expanded. */
+  /** The draft, with collapsed pastes expanded. */
   get text() {
     return this.#ui.getEditorText();
   }
@@ -95,7 +104,7 @@ export class PromptEditor {
     this.#ui.setEditorText(text);
   }
 
-  /** With pastes as their markers. @returns {string} */
+  /** The draft as it is shown, with a marker for each collapsed paste. @returns {string} */
   get shown() {
     return this.#editor?.getText() ?? "";
   }
@@ -110,7 +119,7 @@ export class PromptEditor {
     return !!this.#editor?.isShowingAutocomplete?.();
   }
 
-  /** Without the private method, a wrapped first line counts as one row. */
+  /** Whether the cursor is on the top row. Without that seam, a wrapped line counts as one row. */
   get onFirstRow() {
     return this.#editor?.isOnFirstVisualLine?.() ?? !this.cursor[0];
   }
@@ -160,7 +169,7 @@ export class PromptEditor {
     for (const undo of this.#undo.splice(0)) undo();
   }
 
-  /** Whether `type` can catch this action. If not, only its key tells of it. @param {string} action */
+  /** Whether `type` can catch this action. If not, the action is recognised by its key. @param {string} action */
   raises(action) {
     if (action === "@leave-top") return false;
     const name = CALLBACKS[action];
@@ -168,7 +177,7 @@ export class PromptEditor {
   }
 
   /**
-   * Give the editor a key, and return the actions that it raised, undone. pi swaps these callbacks
+   * Give the editor a key, and return the actions that it raised, without doing them. pi swaps these callbacks
    * too, so they are ours only for the length of the call.
    * @param {string} data
    */

@@ -35,7 +35,7 @@ export class Mode {
     this.#cleanup.defer(undo);
   }
 
-  /** Do what Enter does with `text`. pi would empty its editor, so it is given another. @param {string} text @returns {Promise<void>} */
+  /** Do what Enter does with `text`. pi would empty its editor, so it gets a dummy. @param {string} text @returns {Promise<void>} */
   submit(text) {
     const mode = this.#mode;
     /** @type {any} */

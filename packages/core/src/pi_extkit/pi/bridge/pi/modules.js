@@ -11,7 +11,7 @@ export function provide(modules) {
   ({ agent, tui } = modules);
 }
 
-/** That of pi's shell commands, which find the programs that pi has fetched. */
+/** The environment of pi's shell commands. Its PATH has the programs that pi has fetched. */
 export function shellEnvironment() {
   const [bin, path = ""] = [join(agent.getAgentDir(), "bin"), process.env.PATH];
   return {

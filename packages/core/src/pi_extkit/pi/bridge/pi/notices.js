@@ -1,4 +1,4 @@
-// Notices for the user, and the bridge's last line of defence.
+// Notices for the user, and the handling of the bridge's own exceptions.
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";

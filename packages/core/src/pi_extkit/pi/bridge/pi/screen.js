@@ -57,7 +57,7 @@ export class Screen {
   }
 
   /**
-   * The same, beyond the end of the session. Returns a function that ends it.
+   * Like `onInput`, but it outlasts the session. Returns a function that stops it.
    * @param {(data: string) => {consume: boolean} | void} listener @returns {() => void}
    */
   onInputUntilEnded(listener) {

@@ -142,7 +142,7 @@ export class Session {
     return (await standIn._preparePrompt(text)).text;
   }
 
-  /** Unlike `ctx.abort`, this leaves pi's queues alone. */
+  /** Abort the run. Unlike `ctx.abort`, this leaves pi's queues alone. */
   abort() {
     this.#session.abort().catch(() => {});
   }
@@ -167,7 +167,7 @@ export class Session {
     );
   }
 
-  /** Follow what pi's screen is told, just after it. @param {(event: AgentSessionEvent) => void} listener */
+  /** Hear each event of the session, just after pi's screen has. @param {(event: AgentSessionEvent) => void} listener */
   subscribe(listener) {
     this.#cleanup.defer(this.#session.subscribe(this.#safely(listener)));
   }
@@ -182,8 +182,8 @@ export class Session {
   }
 
   /**
-   * pi is busy in these methods, and raises no event when one ends without a run.
-   * `listener` is called then.
+   * Call `listener` when a prompt, a compaction or a move in the tree has ended. pi raises no event
+   * for one that ends without a run.
    * @param {() => void} listener
    */
   onWorkEnded(listener) {

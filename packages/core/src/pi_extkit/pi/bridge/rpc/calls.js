@@ -3,7 +3,7 @@
 // Time is counted in ticks, so a suspended laptop or a blocked pi costs one tick.
 
 export const TICK_MS = 250;
-/** For a decision, and for Python to say that it has received any call. */
+/** How long a decision may take, and how long Python has to confirm that any call has arrived. */
 export const CALL_TICKS = 12;
 export const START_TICKS = 40;
 /** How long the user's input waits behind a task. */
@@ -43,7 +43,7 @@ export function tick(calls, heard) {
   let overrun = 0;
   const skip = [];
   for (const call of calls) {
-    // Behind a decision, or a process that is starting, it is their deadline that counts.
+    // A call that waits behind a decision or a starting process is not timed, because those are.
     if ((!heard && call.op !== "start") || (call.stage === "queued" && deciding.has(call.to)))
       continue;
     const limit = call.op === "start" ? START_TICKS : CALL_TICKS;
@@ -70,5 +70,5 @@ export function holdsPrompts(call) {
 export const holdsEnd = (call) =>
   (isTimed(call) || (call.stage === "asking" && !!call.errand)) && call.op !== "tool";
 
-/** Whether a new process may be given this call. Its start is made anew. @param {CallState} call */
+/** Whether a new process may be given this call. The bridge makes a new start call for it. @param {CallState} call */
 export const isRepeatable = ({ op, acted }) => op !== "start" && !acted;

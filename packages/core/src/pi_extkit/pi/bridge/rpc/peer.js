@@ -26,9 +26,9 @@
 export const event = (name, data) => ({ op: "event", name, data: Object(data) });
 
 export class Peer {
-  /** Why it cannot run. @type {string | undefined} */
+  /** Why the extension has stopped, if it has. @type {string | undefined} */
   down;
-  /** Its `setup` has run in this session, so its view is its own. */
+  /** Its `setup` has run in this session, so its view no longer comes from its declaration. */
   ready = false;
   /** Its start has ended once in this session. */
   started = false;
@@ -41,19 +41,20 @@ export class Peer {
 
   /**
    * @param {Declaration} declaration @param {Registration} registration @param {Worker} worker
-   * @param {string[]} flags Those that it has not been told of yet.
+   * @param {string[]} flags The flags that it has not been told of yet.
    */
   constructor(declaration, registration, worker, flags) {
     this.name = declaration.name;
     this.declaration = declaration;
+    this.declarationFile = registration.declaration;
     this.folder = registration.folder;
     this.worker = worker;
     this.flags = flags;
-    /** The last that it pushed, also once it is down. @type {View} */
+    /** The last view that it pushed. This stays when the extension stops. @type {View} */
     this.view = declaration.view;
   }
 
-  /** Whether it listens to this event, or a call is open that may make it. @param {keyof Events} name */
+  /** Whether it listens to this event, or has a call open after which it might. @param {keyof Events} name */
   wants(name) {
     if (this.down || this.worker.state === "new") return false;
     return this.view.listen.includes(name) || this.worker.hasOpen(this);

@@ -15,6 +15,7 @@ export const PROTOCOL = 4;
  * @property {string} folder
  * @property {string | null} [userBase]
  * @property {boolean} [logPrints]
+ * @property {string} [advice] What to tell the user when its extensions stop.
  */
 
 export class PythonProcess {
@@ -23,7 +24,7 @@ export class PythonProcess {
   /** @type {(cause: string) => void} */
   onExit = () => {};
   alive = true;
-  /** It has said something, so it has started. */
+  /** Whether Python has written a message yet, which shows that it has started. */
   heard = false;
   #child;
 
@@ -32,7 +33,7 @@ export class PythonProcess {
     // -E does not cover every variable that moves Python's import path.
     const kept = Object.entries(process.env).filter(([name]) => !/^(PYTHON|__PYVENV)/.test(name));
     const env = { ...Object.fromEntries(kept), PYDANTIC_DISABLE_PLUGINS: "__all__" };
-    const options = ["-E", "-P", "-X", "utf8", join(bridge, "../boot.py"), "pi_extkit.pi.worker"];
+    const options = ["-E", "-P", join(bridge, "../boot.py"), "pi_extkit.pi.worker"];
     const child = spawn(python, [...options, log, logPrints ? log : "", String(PROTOCOL)], {
       cwd: parse(python).root,
       env: userBase ? { ...env, PYTHONUSERBASE: userBase } : env,
@@ -51,7 +52,7 @@ export class PythonProcess {
       const last = complaint.trim().split("\n").at(-1);
       ended(last || `Python ${signal ? `was killed by ${signal}` : `exited with code ${code}`}`);
     });
-    child.stdin.on("error", () => {}); // The exit says more.
+    child.stdin.on("error", () => {}); // The process's exit gives a better cause.
     child.stderr.on("data", (data) => (complaint = (complaint + data).slice(-2000)));
     let rest = ""; // `readline` would also end a line at U+2028.
     child.stdout.setEncoding("utf8").on("data", (/** @type {string} */ data) => {
@@ -74,7 +75,7 @@ export class PythonProcess {
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) Object(handle).unref?.();
   }
 
-  /** Keep Node from exiting, or let it. @param {boolean} needed */
+  /** Say whether this process keeps Node from exiting. @param {boolean} needed */
   keepAlive(needed) {
     if (needed) this.#child.ref();
     else this.#child.unref();

@@ -1,6 +1,6 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
 export type Protocol = 4;
-export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | ExpectIdle | Interrupt | ChangeJob | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
+export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | ExpectIdle | Interrupt | ChangeJob | DescribeKeys | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
 export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SystemPrompt | Tools | Transcript | GetUsage | WaitingLabels;
 export type Change = SetBookmark | SetModel | SetTheme;
 export type Dialog = AskModel | Edit | Execute | Select;
@@ -137,6 +137,14 @@ export interface ChangeJob {
   id: number;
   action: "stop" | "acknowledge";
 }
+export interface Hint {
+  triggers: Array<string>;
+  label: string;
+}
+export interface DescribeKeys {
+  op: "keys";
+  hints: Array<Hint>;
+}
 export interface SetLabels {
   op: "labels";
   labels: Array<string>;
@@ -261,10 +269,6 @@ export interface Trigger {
   last: boolean;
   beginning: Array<string> | null;
   in_shell: boolean;
-}
-export interface Hint {
-  triggers: Array<string>;
-  label: string;
 }
 export interface Row {
   text: string;
@@ -496,6 +500,7 @@ export interface Start {
   op: "start";
   event: SessionStart;
   target: string;
+  declaration?: string | null;
   session: Session;
   settings?: unknown;
   entries: Record<string, Array<unknown>>;
@@ -598,7 +603,9 @@ export interface Declaration {
   events?: Array<string>;
   channels?: Array<string>;
   resources?: Record<string, Array<string>>;
+  describes_keys?: boolean;
   checks_tools?: boolean;
+  only_advises?: boolean;
   guards: Array<DeclaredGuard>;
   view: View;
 }

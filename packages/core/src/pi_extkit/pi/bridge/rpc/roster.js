@@ -91,7 +91,7 @@ export class Roster {
     return this.peers.filter((peer) => peer.wants(name));
   }
 
-  /** Those that want an event which has to be declared, once they can say so. @param {keyof Events} name */
+  /** Wait for the extensions that have declared this event to start, and return those that want it. @param {keyof Events} name */
   async subscribers(name) {
     this.wake();
     const declaring = this.peers.filter((peer) => peer.declares(name));

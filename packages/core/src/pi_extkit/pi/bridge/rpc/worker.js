@@ -37,7 +37,7 @@ export class Worker {
   peers = [];
   /** @type {"new" | "up" | "ending" | "down"} */
   state = "new";
-  /** Until its extensions have first been set up, but never for long. @type {Promise<unknown> | undefined} */
+  /** This is set until its extensions are first ready, or until they have had a few seconds. @type {Promise<unknown> | undefined} */
   patience;
   /** @type {Map<number, Open>} */
   #calls = new Map();
@@ -47,12 +47,12 @@ export class Worker {
   #process;
   /** Closes the dialogs of the current process. */
   #dialogs = new AbortController();
-  /** Stops its programs and its questions to models. Unlike a dialog, one may see a session out. */
+  /** Stops its programs and its questions to models. Unlike dialogs, those may finish while the session ends. */
   #errands = new AbortController();
   /** @type {NodeJS.Timeout | undefined} */
   #timer;
   #strikes = new Strikes();
-  /** A restart that has yet to prove itself. @type {{cause: string, cut: string[]} | undefined} */
+  /** A restart of which the user is told only once it has worked. @type {{cause: string, cut: string[]} | undefined} */
   #unreported;
   #listener;
 
@@ -263,7 +263,7 @@ export class Worker {
       reply(choice);
       this.#review();
     };
-    // The user could not get out of this decision, nor press a key until it has ended.
+    // The user can neither cancel this decision nor type during it, so its wait is kept short.
     if (errand && open && !open.task && !open.scope.signal && !open.scope.mayWait)
       question.timeout = Math.min(question.timeout, DEADLINE_MS / 1000);
     const answer = errand
@@ -298,7 +298,7 @@ export class Worker {
     const cause = `Python did not answer within ${(overrun * rules.TICK_MS) / 1000} s`;
     if (overrun) return this.#fail(cause, overrun === rules.START_TICKS ? "no start" : "hang");
     for (const open of skip) {
-      // It may have begun just now, so only Python can say that it was skipped.
+      // The call may have begun just now, so only Python can say whether it was skipped.
       rules.enter(open, "sent");
       this.#process?.write({ type: "cancel", id: open.request.id });
     }
@@ -358,10 +358,10 @@ export class Worker {
   }
 }
 
-/** A start that nothing depends on holds nothing up. @param {Open} open */
+/** Whether this call can make a prompt wait. A start that nothing depends on cannot. @param {Open} open */
 const counts = ({ op, peer }) => op !== "start" || peer.awaited;
 
-/** What the user calls it. @param {Open} open @returns {string[]} */
+/** Name a call for the user. @param {Open} open @returns {string[]} */
 function title({ to, request: { call } }) {
   if (call.op === "command") return [`/${call.name} ${call.arguments}`.trim().slice(0, 200)];
   if (call.op === "tool") return [`the tool ${call.name}`];

@@ -1,0 +1,59 @@
+// Names the keys that extensions have described: all in `/keys`, and each one's first key once.
+// pi's `/hotkeys` lists only shortcuts that take their key at all times, which ours must not.
+/** @import { Base } from "../pi/parts.js" */
+/** @import { Hint } from "../rpc/protocol.js" */
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isTaken } from "../pi/commands.js";
+import { nameKeys } from "../pi/editor.js";
+
+export class Legend {
+  /** By the name of the extension. @type {Map<string, Hint[]>} */
+  #hints = new Map();
+  #parts;
+
+  /** @param {Base & {folder: string}} parts */
+  constructor(parts) {
+    this.#parts = parts;
+    const { pi, roster, interactive } = parts;
+    pi.on("resources_discover", () => {
+      const described = roster.peers.some(({ declaration }) => declaration.describes_keys);
+      if (!interactive || !described || isTaken(pi, "keys")) return;
+      pi.registerCommand("keys", {
+        description: "List the keys of Python extensions",
+        handler: () => roster.start().then(parts.safely(() => this.#list())),
+      });
+    });
+  }
+
+  /** @param {string} name @param {Hint[]} hints */
+  describe(name, hints) {
+    const bound = hints.filter(({ triggers }) => nameKeys(triggers));
+    this.#hints.set(name, bound);
+  }
+
+  /** Name the first key of each extension that has never been introduced. */
+  introduce() {
+    const { notices, folder } = this.#parts;
+    const named = [];
+    for (const [name, [first]] of this.#hints) {
+      const marker = join(folder, "data", name, "introduced");
+      if (!first || existsSync(marker)) continue;
+      named.push(`${nameKeys(first.triggers)}: ${first.label}`);
+      try {
+        mkdirSync(dirname(marker), { recursive: true });
+        writeFileSync(marker, "");
+      } catch {} // The next start then names the key again.
+    }
+    if (named.length) notices.notify([...named, "/keys lists the other keys."].join("\n"), "info");
+  }
+
+  #list() {
+    const { notices, roster } = this.#parts;
+    const hints = roster.peers.flatMap(({ name }) => this.#hints.get(name) ?? []);
+    const keys = hints.map(({ triggers }) => nameKeys(triggers));
+    const width = Math.max(...keys.map(({ length }) => length));
+    const lines = hints.map(({ label }, index) => `${keys[index].padEnd(width)}  ${label}`);
+    notices.notify(lines.join("\n") || "No extension that runs has keys.", "info");
+  }
+}
