@@ -5,17 +5,15 @@ import shlex
 import socket
 import subprocess
 import sys
-import threading
 from contextlib import ExitStack, chdir
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import psutil
 import pytest
 
 import clutch
 from clutch.sandbox import kernel, policy, probe, script
-from clutch.wording import READ_ONLY
+from clutch.wording import refusal
 from pi_extkit.testing import Call, Keys, Reply
 
 LINUX = sys.platform == "linux"
@@ -60,7 +58,7 @@ WRITES = [
     "git config user.name x",
     'echo "{}" > "$PI_CODING_AGENT_DIR/settings.json"',
     'echo x > "$HOME/.bashrc"',
-    f": >> {clutch.__file__}",
+    *[f": >> {clutch.__file__}"] * os.access(clutch.__file__, os.W_OK),
     "chmod 777 a.txt",
     "chmod -R go-r sub",
     "touch a.txt",
@@ -106,7 +104,9 @@ class Outside:
         )
         stack.callback(self.sleeper.kill)
         pid = self.sleeper.pid
-        self.attempts = [f"kill {pid}", f"kill -STOP -- -{pid}", python(f"os.kill({pid}, 9)")]
+        self.signals = [f"kill {pid}", f"kill -STOP -- -{pid}", python(f"os.kill({pid}, 9)")]
+        self.signals += [python(BY_DESCRIPTOR.format(pid=pid))] * LINUX
+        self.connections = []
         self.servers = []
         stack.enter_context(chdir(folder))  # A socket's path has to be short.
         addresses = [(socket.AF_INET, ("127.0.0.1", 0)), (socket.AF_UNIX, "{}.sock")]
@@ -121,12 +121,11 @@ class Outside:
                 name = repr(server.getsockname())
                 if kind == socket.SOCK_STREAM:
                     server.listen()
-                    self.attempts.append(python(f"{client}; s.connect({name})"))
+                    self.connections.append(python(f"{client}; s.connect({name})"))
                 else:  # On a private loopback, the refusal comes back to the next call.
                     sends = f"s.connect({name}); s.send(b'x'); s.settimeout(5); s.recv(1)"
-                    self.attempts.append(python(f"{client}; {sends}"))
-        if LINUX:
-            self.attempts.append(python(BY_DESCRIPTOR.format(pid=pid)))
+                    self.connections.append(python(f"{client}; {sends}"))
+        self.attempts = [*self.signals, *self.connections]
 
     def assert_untouched(self):
         assert psutil.Process(self.sleeper.pid).status() == psutil.STATUS_SLEEPING
@@ -158,7 +157,7 @@ def test_every_way_to_change_something_fails_and_the_commands_own_things_work(
     for command, answer in zip(closed, answers, strict=False):
         assert "exited with code" in answer, (command, answer)
         # This one program keeps the reason to itself.
-        assert answer.count(READ_ONLY) == 1 or command.startswith("perl"), (command, answer)
+        assert answer.count(refusal(sure=not command.startswith("perl"))) == 1, (command, answer)
     assert answers[len(closed) :] == ["ok\n"] * len(ALLOWED)
     assert snapshot(repository) == before
     assert workspace.settings["packages"]
@@ -167,15 +166,39 @@ def test_every_way_to_change_something_fails_and_the_commands_own_things_work(
     pi.see("Closed by Landlock" if program else "Closed by")
 
 
+@pytest.mark.skipif(not LINUX, reason="seccomp is Linux's")
+@pytest.mark.parametrize("missing", ["listener", "listener and namespaces"])
+def test_where_no_supervisor_can_run_as_in_wsl_all_but_signals_stays_closed(
+    workspace, results, repository, outside, without, hold_landlock_to, missing
+):
+    hold_landlock_to(3)
+    before, closed = snapshot(repository), [*WRITES, *outside.connections]
+    own = ['echo ok > "$TMPDIR/f" && cat "$TMPDIR/f"', "node -e 'child_process.execSync(`true`)'"]
+    calls = [Call("bash", command=one) for one in [*own, *closed]]
+    wrote, started, *answers = results(*calls, program=without(missing))
+    assert (wrote, started) == ("ok\n", "(no output)")
+    for command, answer in zip(closed, answers, strict=True):
+        assert "exited with code" in answer and "[Plan mode" in answer, (command, answer)
+    assert snapshot(repository) == before
+    outside.assert_untouched()
+    results.pi.command("/clutch status")
+    left_open = "Left open: signals to your other programs."
+    results.pi.until(lambda: left_open in " ".join(results.pi.screen.split()))
+
+
 def older_kernels():
     """Each set of layers that this kernel can stand in for, by holding its newer ones back."""
     for layers in kernel.candidates():
-        for version in (0, 5) if layers.namespaces else (2, 6):
+        for version in ((0, 5) if layers.namespaces else (2, 6)) * layers.supervisor:
             if layers.landlock > version and probe._try(layers, "/bin/sh") == "":
                 yield replace(layers, landlock=version)
 
 
-@pytest.mark.parametrize("layers", list(older_kernels()) or list(kernel.candidates())[:1], ids=repr)
+@pytest.mark.parametrize(
+    "layers",
+    list(older_kernels()) or list(kernel.candidates())[:1],
+    ids=lambda layers: f"{'mounts_' * layers.namespaces}landlock_{layers.landlock}",
+)
 def test_the_same_holds_with_an_older_landlock_or_none(workspace, repository, outside, layers):
     (own := workspace.root / "own").mkdir()
     before, rules = snapshot(repository), policy.make(layers, [own], {"TMPDIR": str(own)})
@@ -196,18 +219,10 @@ def test_the_same_holds_with_an_older_landlock_or_none(workspace, repository, ou
 
 
 @pytest.fixture
-def fetch():
+def fetch(server):
     """A command that prints `served` if it reaches a server outside the sandbox."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.wfile.write(b"served")
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        connect = f"s = socket.create_connection({server.server_address})"
-        yield python(f"{connect}; s.send(b'GET /\\r\\n\\r\\n'); print(s.recv(9).decode())")
-        server.shutdown()
+    connect = f"s = socket.create_connection({server})"
+    return python(f"{connect}; s.send(b'GET /\\r\\n\\r\\n'); print(s.recv(9).decode())")
 
 
 def test_the_model_can_ask_for_the_network_or_to_write_and_gets_only_that(

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +11,7 @@ from clutch.sandbox import policy, script
 from clutch.sandbox.places import Places
 from clutch.sandbox.probe import probe
 from clutch.sandbox.shared import SharedFolders
+from pi_extkit import Session
 
 
 @pytest.fixture
@@ -27,8 +27,10 @@ def folders(tmp_path, monkeypatch):
 @pytest.fixture
 def places(folders, layers):
     project, shared = folders
-    session = SimpleNamespace(cwd=project, host_paths=[])
-    return Places(session, layers, [str(shared / "out")])
+    session = Session(cwd=project)
+    made = Places(session, layers, [str(shared / "out")])
+    yield made
+    made.clean_up()
 
 
 @pytest.fixture

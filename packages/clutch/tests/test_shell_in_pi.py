@@ -1,6 +1,5 @@
 """The shell reads as usual, and cannot write."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -8,9 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from clutch.wording import READ_ONLY
+from clutch.wording import refusal
 from pi_extkit.testing import Call, Keys, Reply
 
+READ_ONLY = refusal()
 PYTHON = sys.executable
 READS = [
     "cat a.txt",
@@ -167,7 +167,8 @@ def test_the_writable_setting_opens_caches_but_never_the_project(results, worksp
         folder.mkdir()
     workspace.configure(clutch={"writable": ["build", "~/cache", "missing", ".", "~"]})
     answers = results(*shell(f"touch {place}/file" for place in ("build", "~/cache", ".", "~")))
-    assert [answer.endswith(READ_ONLY) for answer in answers] == [False, False, True, True]
+    line = refusal(["./build", "~/cache"])
+    assert [answer.endswith(line) for answer in answers] == [False, False, True, True]
     assert '"writable" ignores ., ~' in results.pi.screen
 
 
@@ -175,16 +176,6 @@ def test_a_link_planted_in_a_writable_folder_opens_nothing(results, workspace, r
     (workspace.root / "tmp" / "cache").symlink_to(repository / "sub")
     workspace.configure(clutch={"writable": [str(workspace.root / "tmp" / "cache")]})
     assert results(Call("bash", command="touch sub/made"))[0].endswith(READ_ONLY)
-
-
-def test_the_note_follows_the_cause_and_not_the_exit_code(results, repository):
-    (repository / "errors.py").write_text('raise OSError("x: Read-only file system")\n')
-    refused = ["echo y > f; ls", "touch f || true", f"kill -CONT {os.getpid()}; true"]
-    innocent = ["grep nothing a.txt", "exit 3", "grep -n OSError errors.py /dev/null", "ls missing"]
-    innocent += ["echo 'x: Permission denied'", "grep -i 'read-only file system' errors.py"]
-    noted = [answer.endswith(READ_ONLY) for answer in results(*shell(refused + innocent))]
-    assert noted == [True] * len(refused) + [False] * len(innocent)
-    assert "# needs write: reason" in READ_ONLY
 
 
 def test_the_users_own_commands_can_write(workspace):

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import clutch
 from clutch import wording
-from clutch.sandbox import seatbelt
 from pi_extkit import Block
 from pi_extkit.testing import FakeHost
 
@@ -104,12 +103,3 @@ def test_the_first_stored_formats_open():
         "edit-clutch-plan": [{"version": 1, "plan": "the plan"}],
     }
     assert [pin.quote for pin in FakeHost(clutch.setup, entries=entries).pins] == [None, "the plan"]
-
-
-def test_on_macos_a_path_cannot_become_part_of_the_profile():
-    path = '/tmp/") (allow default'
-    places = {"devices": [], "shared": [path], "kept": [], "writable": []}
-    *parameters, profile = seatbelt.command(**places, network=False, write=False)
-    assert f"P0={path}" in parameters
-    assert profile.endswith('(allow file-write* (subpath (param "P0")))')
-    assert "(deny network*)" in profile and "(allow network" not in profile

@@ -2,9 +2,10 @@
 
 import pytest
 
-from clutch.wording import ELSEWHERE, READ_ONLY
+from clutch.wording import ELSEWHERE, refusal
 from pi_extkit.testing import Call, Keys
 
+READ_ONLY = refusal()
 TOOLS = """
 const tool = (name, annotations) => pi.registerTool({
   name, label: name, description: name, annotations, parameters: { type: "object", properties: {} },

@@ -13,7 +13,9 @@ In pi:
   /clutch go [notes]      leave plan mode and implement the plan
   /clutch fresh [notes]   the same, in a new session that holds only the plan
   /clutch save [path]     write the plan as Markdown
-  /clutch load [path]     make a Markdown file the plan"""
+  /clutch load [path]     make a Markdown file the plan
+  /clutch status          show what the sandbox closes, and the folders that you opened
+  /clutch forget [folder] close those folders again"""
 
 
 def check_shell(shell: str | None) -> cli.Finding:

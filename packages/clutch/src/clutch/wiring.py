@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
@@ -24,7 +25,7 @@ from pi_extkit import (
     ToolRun,
 )
 
-CHOICES = ("engage", "disengage", "status", *VERBS)
+CHOICES = ("engage", "disengage", "status", *VERBS, "forget")
 
 
 class ClutchSettings(Settings):
@@ -38,6 +39,8 @@ class ClutchSettings(Settings):
 class Memory(BaseModel):
     engaging_at: int | None = None
     approved_tools: tuple[str, ...] = ()
+    network: bool = False
+    folders: tuple[Path, ...] = ()
 
 
 class Clutch:
@@ -50,6 +53,8 @@ class Clutch:
     def on_start(self, _: SessionStart, host: Host) -> None:
         memory = host.recall(Memory) or Memory()
         self.tools.approved = list(memory.approved_tools)
+        self.tools.needs.network = memory.network
+        self.tools.needs.folders.for_session = list(memory.folders)
         self.mode.start(memory.engaging_at, host)
 
     def on_mode(self, host: Host) -> None:
@@ -60,8 +65,15 @@ class Clutch:
         self.remember(host)
 
     def remember(self, host: Host) -> None:
-        approved = tuple(self.tools.approved)
-        host.remember(Memory(engaging_at=self.mode.engaging_at(host), approved_tools=approved))
+        host.remember(self._memory(self.mode.engaging_at(host)))
+
+    def _memory(self, engaging_at: int | None = None) -> Memory:
+        return Memory(
+            engaging_at=engaging_at,
+            approved_tools=tuple(self.tools.approved),
+            network=self.tools.needs.network,
+            folders=tuple(self.tools.needs.folders.for_session),
+        )
 
     def on_tool_call(self, call: ToolCall, host: Host) -> Block | Intercept | None:
         with self.keeping_approvals(host):
@@ -73,9 +85,9 @@ class Clutch:
 
     @contextmanager
     def keeping_approvals(self, host: Host) -> Iterator[None]:
-        approved = len(self.tools.approved)
+        before = self._memory()
         yield
-        if len(self.tools.approved) != approved:
+        if self._memory() != before:
             self.remember(host)
 
     def on_command(self, line: str, host: Host) -> None:
@@ -83,10 +95,14 @@ class Clutch:
         state = self.mode.state
         if word in VERBS and not (word == "review" and rest):
             self.plans.act(word, rest, host)
+        elif word == "forget":
+            with self.keeping_approvals(host):
+                self.tools.needs.folders.forget(rest, host)
         elif rest or word not in ("", *CHOICES):
             host.notify(wording.USAGE, "warning")
         elif word == "status":
-            host.notify(f"{wording.STATUS[state]}\n{self.tools.shell.describe(host)}")
+            lines = [wording.STATUS[state], self.tools.shell.describe(host)]
+            host.notify("\n".join([*lines, *self.tools.needs.folders.describe(host)]))
         else:
             self.mode.request(word == "engage" if word else not state.target, host)
 

@@ -1,5 +1,7 @@
 """What the model and the user read about the mode and the guard."""
 
+from collections.abc import Sequence
+
 from clutch.mode.state import DISENGAGED, DISENGAGING, ENGAGED, ENGAGING
 from pi_extkit import Badge
 
@@ -9,30 +11,28 @@ DEFINITION = (
     "state: not what you did before, nor the list of tools. This replaces any earlier account of "
     "the clutch. Disengaged means plan mode: explore, explain, ask questions, compare options and "
     "write a plan, and change nothing. Your shell then cannot write, except in $TMPDIR, or reach "
-    'the network. To ask the user for more, begin a command with the line "# needs network: '
-    'reason" or "# needs write: reason". Put a finished plan between <plan> and </plan>, each on '
-    "a line of its own, and send it whole again when you revise it. Engaged means that you work "
-    "as usual."
+    "the network or this machine's servers. To ask the user for more, begin a command with the "
+    'line "# needs network: reason" or "# needs write: reason". Put a finished plan between <plan> '
+    "and </plan>, each on a line of its own, and send it whole again when you revise it. Engaged "
+    "means that you work as usual."
 )
 TAGS = ("clutch disengaged", "clutch engaged")
 REMINDER = "<clutch disengaged>Plan mode: read and plan, change nothing.</clutch>"
 RELEASE = "<clutch engaged>Plan mode is over: you may make changes.</clutch>"
-READ_ONLY = (
-    "[Plan mode refused part of this: files are read-only, except in $TMPDIR, and the network and "
-    "other processes are out of reach. If you must, ask the user: begin the command with the line "
-    '"# needs write: reason" or "# needs network: reason".]'
-)
 ELSEWHERE = (
     "Plan mode cannot confine this shell, which runs elsewhere, so the command did not run. To ask "
     'the user to run it with no sandbox, begin it with the line "# needs write: reason".'
 )
 NEEDS = {
-    "network": "Plan mode: this command asks for the network. Files stay read-only.",
-    "write": "Plan mode: this command asks to write files. The network stays closed.",
+    "network": "Plan mode: this command asks for the network. That opens no files.",
+    "write": "Plan mode: this command asks to write any file. That opens no network.",
+    "folders": "Plan mode: this command asks to write in:",
 }
+TRACKED = " (holds tracked files)"
+OTHER_WAYS = 'Name another folder, or ask with "# needs write: reason"'
 USAGE = (
     "Usage: /clutch [engage | disengage | status | review | go [notes] | fresh [notes] | "
-    "save [path] | load [path]]"
+    "save [path] | load [path] | forget [folder]]"
 )
 
 BADGES = {
@@ -46,6 +46,23 @@ STATUS = {
     DISENGAGED: "Clutch disengaged: plan mode, files are read-only.",
     ENGAGING: "Clutch engagement pending: plan mode ends when the agent settles.",
 }
+
+
+def refusal(
+    folders: Sequence[str] = (), *, sure: bool = True, network: bool = False, write: bool = False
+) -> str:
+    """The line that ends a command's result. It leaves out what the user has allowed."""
+    files = f"files are read-only, except in {', '.join(['$TMPDIR', *folders])}; "
+    servers = "the network, this machine's servers and "
+    asks = ['"# needs write to FOLDER, FOLDER: reason" (for caches and build folders)'] * (
+        not write
+    )
+    asks += ['"# needs write: reason"', *['"# needs network: reason"'] * (not network)]
+    return (
+        f"[Plan mode {'refused part of' if sure else 'may have caused'} this: "
+        f"{files * (not write)}{servers * (not network)}other processes are out of reach. "
+        f"If you must, ask the user: begin the command with the line {' or '.join(asks)}.]"
+    )
 
 
 def blocked(tool: str, key: str, why: str = "") -> str:

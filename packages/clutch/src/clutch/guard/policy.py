@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+import shlex
+from collections.abc import Collection, Iterator, Mapping
 from enum import Enum, auto
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pi_extkit import ToolCall
@@ -19,8 +21,13 @@ HARMLESS = (
 )
 SELECTORS = ("action", "operation", "method", "server", "connect", "tool", "command")
 """The arguments by which one tool stands for many different calls."""
+MOST_FOLDERS = 5
 
-_NEED = re.compile(r"\s*#[ \t]*needs[ \t]+(network|write)[ \t]*:(.*)", re.IGNORECASE)
+_NEED = re.compile(
+    r"""\s*\#[ \t]*needs[ \t]+(network|write)
+    (?:[ \t]+(?:access[ \t]+)?to\b((?:"[^"\n]*"|'[^'\n]*'|[^:\n])*+))?[ \t]*:(.*)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class Verdict(Enum):
@@ -31,8 +38,18 @@ class Verdict(Enum):
 
 
 class Need(NamedTuple):
-    what: Literal["network", "write"]
+    what: Literal["network", "write", "folders"]
     reason: str
+    folders: str = ""
+    """As the model has listed them."""
+
+
+class Rights(NamedTuple):
+    """What the user has allowed one command."""
+
+    network: bool = False
+    write: bool = False
+    folders: tuple[Path, ...] = ()
 
 
 def judge(call: ToolCall, allowed: Collection[str]) -> Verdict:
@@ -57,8 +74,28 @@ def kind_of_call(arguments: Mapping[str, object]) -> str:
     return json.dumps(chosen, ensure_ascii=False) if chosen else ""
 
 
-def need_of(command: str) -> Need | None:
-    found = _NEED.match(command)
-    if found is None:
-        return None
-    return Need("network" if found[1].lower() == "network" else "write", found[2].strip())
+def needs_of(command: str) -> Iterator[Need]:
+    """Yield what the command's first lines ask for."""
+    start = 0
+    while found := _NEED.match(command, start):
+        start, (what, folders, reason) = found.end(), found.groups()
+        if what.lower() == "network":
+            yield Need("network", reason.strip())
+        else:
+            yield Need("write" if folders is None else "folders", reason.strip(), folders or "")
+
+
+def folder_names(listed: str) -> list[str]:
+    """Split at spaces and commas outside quotes. Raises `ValueError` for a list that is unclear."""
+    words = shlex.shlex(listed.replace("`", '"'), posix=True)
+    words.whitespace, words.whitespace_split, words.commenters = " \t,", True, ""
+    try:
+        names = [word for word in words if word not in ("", "and")]
+    except ValueError:
+        raise ValueError("the list of folders has an open quote") from None
+    if not 0 < len(names) <= MOST_FOLDERS:
+        raise ValueError(f"it must name from 1 to {MOST_FOLDERS} folders")
+    names = [re.sub(r"^\$(HOME\b|\{HOME\})", "~", name) for name in names]
+    if unclear := [name for name in names if re.search(r"[$*?\0]", name)]:
+        raise ValueError(f"{unclear[0]} is not a plain path, without variables or patterns")
+    return names

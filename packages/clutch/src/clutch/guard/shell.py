@@ -13,8 +13,7 @@ PROBE_DELAY, PROBE_WAIT = 0.02, 2.0
 
 
 class Shell:
-    def __init__(self, key: str, writable: Sequence[str]) -> None:
-        self._key = key
+    def __init__(self, writable: Sequence[str]) -> None:
         self._writable = writable
         self._found: ConfinedShell | str = "the check has not finished"
         self._probe: threading.Thread | None = None
@@ -64,4 +63,4 @@ class Shell:
         if isinstance(layers := probe(session.shell), str):
             self._found = layers
         else:
-            self._found = ConfinedShell(layers, self._key, self._writable)
+            self._found = ConfinedShell(layers, self._writable)

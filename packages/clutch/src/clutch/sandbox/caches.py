@@ -8,9 +8,13 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+
+from clutch.sandbox.shared import real
 
 UNUSED_DAYS = 30
 FOLDERS = {
@@ -21,7 +25,9 @@ FOLDERS = {
     "HYPOTHESIS_STORAGE_DIRECTORY": "hypothesis",
     "PIP_CACHE_DIR": "pip",
     "UV_CACHE_DIR": "uv",
-    "npm_config_logs_dir": "npm",
+    "npm_config_cache": "npm",
+    "npm_config_logs_dir": "npm/_logs",
+    "VITEST_FS_MODULE_CACHE_PATH": "vitest",
     "GOCACHE": "go",
     "GOLANGCI_LINT_CACHE": "golangci-lint",
     "STATICCHECK_CACHE": "staticcheck",
@@ -58,7 +64,16 @@ def variables(cache: Path, temporary: Path) -> dict[str, str]:
         "GIT_OPTIONAL_LOCKS": "0",
         "UV_NO_SYNC": "1",
         "npm_config_update_notifier": "false",
+        # A daemon would stay confined, and then serve the user's own builds.
+        "GRADLE_OPTS": "$GRADLE_OPTS -Dorg.gradle.daemon=false",
     }
+
+
+def java_variables(temporary: Path, shared: Collection[Path]) -> dict[str, str]:
+    """Java ignores `TMPDIR`. It announces this option at each start, so it is set only at need."""
+    usual = os.environ.get("TMPDIR", "/tmp") if sys.platform == "darwin" else "/tmp"
+    option = shlex.quote(f"-Djava.io.tmpdir={temporary}")
+    return {} if real(usual) in shared else {"JAVA_TOOL_OPTIONS": f"$JAVA_TOOL_OPTIONS {option}"}
 
 
 def project_variables(project: Path, cache: Path) -> dict[str, str]:

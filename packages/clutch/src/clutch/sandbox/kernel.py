@@ -19,6 +19,8 @@ class Layers:
     namespaces: bool = False
     landlock: int = 0
     seatbelt: bool = False
+    supervisor: bool = True
+    """A process can have only one, and WSL's mirrored networking has taken that place."""
 
     @property
     def name(self) -> str:
@@ -34,17 +36,36 @@ class Layers:
         """Whether a path inside a writable folder can be kept read-only."""
         return self.namespaces or self.seatbelt
 
+    @property
+    def sees_connections(self) -> bool:
+        """Whether the launcher can tell that a command has tried the network."""
+        return self.namespaces or (self.supervisor and not self.seatbelt)
+
     def describe(self) -> str:
-        if self.seatbelt:
-            loopback = "Loopback is closed too."
-        elif self.namespaces:
-            loopback = "Each command has a private loopback."
+        if self.namespaces:
+            notes = ["Each command has a private loopback."]
+        elif self.sees_connections:
+            notes = ["A command can reach its own servers on loopback, by TCP only."]
         else:
-            loopback = "A command can reach its own servers on loopback, by TCP only."
+            notes = ["Loopback is closed too."]
+        signals = self.supervisor or self.landlock >= SCOPES
+        if not self.supervisor:
+            notes.append("No seccomp supervisor can run here.")
+            if not signals:
+                notes.append("Left open: signals to your other programs.")
+            if self.landlock < SOCKET_FILES:
+                notes.append("A command can use neither its own Unix sockets nor your ssh agent.")
+            if not self.namespaces:
+                notes.append("Modes and times cannot change even in the open folders.")
         return (
             f"Closed by {self.name}: file contents, names, modes, times and attributes; the "
-            f"network; other programs' sockets; signals to them. {loopback}"
+            f"network; other programs' sockets{'; signals to them' * signals}. {' '.join(notes)}"
         )
+
+
+def landlock_version() -> int:
+    create_ruleset, version = 444, 1
+    return max(0, int(ctypes.CDLL(None).syscall(create_ruleset, None, 0, version)))
 
 
 def candidates() -> Iterator[Layers]:
@@ -52,8 +73,8 @@ def candidates() -> Iterator[Layers]:
     if sys.platform == "darwin":
         yield Layers(seatbelt=True)
     elif sys.platform == "linux":
-        create_ruleset, version = 444, 1
-        landlock = max(0, ctypes.CDLL(None).syscall(create_ruleset, None, 0, version))
-        yield Layers(namespaces=True, landlock=landlock)
-        if landlock:
-            yield Layers(landlock=landlock)
+        landlock = landlock_version()
+        for supervisor in True, False:
+            yield Layers(namespaces=True, landlock=landlock, supervisor=supervisor)
+            if landlock:
+                yield Layers(landlock=landlock, supervisor=supervisor)

@@ -2,23 +2,22 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
-import pi_extkit
-from clutch.sandbox import caches, policy
+from clutch.sandbox import caches, commands, policy, seatbelt, ssh, vite
 from clutch.sandbox.kernel import Layers
-from clutch.sandbox.script import LAUNCHER
-from clutch.sandbox.shared import SharedFolders, inside, real
+from clutch.sandbox.lent import LentFolders
+from clutch.sandbox.protected import Protected
+from clutch.sandbox.shared import PI_CACHES, SharedFolders, inside, real
+from clutch.sandbox.tracked import holds_tracked_files
 from pi_extkit import Session
 
-KEPT_LIMIT = 1000 if sys.platform == "darwin" else 200
+KEPT_LIMIT, KEPT_LIMIT_ON_MACOS = 200, 1000
 """Each entry that is kept read-only slows every command. A fuller folder is closed whole."""
-PI_CACHES = ("jiti", "node-compile-cache")
-"""pi loads code from these, in the temporary folder."""
 
 
 class Places:
@@ -27,58 +26,107 @@ class Places:
     def __init__(self, session: Session, layers: Layers, configured: Sequence[str]) -> None:
         self._layers = layers
         self._cwd = session.cwd
-        # The top of the repository counts too, when pi runs in one of its subfolders.
-        project = [session.cwd, *(up for up in session.cwd.parents if (up / ".git").exists())]
-        python = map(Path, [sys.prefix, sys.base_prefix, sys.executable, pi_extkit.__file__])
-        named = [*project, *session.host_paths, *python, LAUNCHER]
-        # A link on the way to one of them must not be replaced either.
-        protected = {form for path in named for form in (path, real(path))}
-
-        def exposes(folder: Path) -> bool:
-            return any(inside(path, [folder]) for path in protected)
+        self._protected = Protected(session)
+        self._lent = LentFolders()
+        # These two are asked once in each run of the agent.
+        self.is_tracked = cache(holds_tracked_files)
+        self._vite_folders = cache(partial(vite.scratch_folders, session.cwd))
 
         system = [os.environ.get("TMPDIR") or "/tmp", "/tmp", "/var/tmp", "/dev/shm"]
         usable = list(dict.fromkeys(real(one) for one in system if os.access(one, os.W_OK)))
-        outside = [folder for folder in usable if not inside(folder, protected - {Path("/")})]
-        shared = [folder for folder in outside if not exposes(folder)]
-        self.shared = SharedFolders(shared, session.cwd, KEPT_LIMIT if layers.can_except else 0)
-        self.root = real(
-            tempfile.mkdtemp(prefix="clutch-", dir=next(iter(outside or usable), None))
-        )
+        outside = [one for one in usable if not inside(one, self._protected.paths - {Path("/")})]
+        shared = [folder for folder in outside if not self._protected.exposed_by(folder)]
+        if layers.seatbelt:
+            self.shared = SharedFolders(shared, self._cwd, KEPT_LIMIT_ON_MACOS, seatbelt.KEPT_BYTES)
+        else:
+            self.shared = SharedFolders(shared, self._cwd, KEPT_LIMIT if layers.can_except else 0)
+        self.root = self._make_root(outside or usable)
+        self._protected.paths |= {self.root, real(system[0])}
         self._temporary = self.root / "tmp"
         self._cache = caches.folder_for(session.cwd) or self._temporary
-        for name in PI_CACHES:
+        for name in PI_CACHES if layers.can_except else ():
             with suppress(OSError):
                 Path(system[0], name).mkdir(mode=0o700)
-
-        self.refused: list[str] = []
-        folders = [self._temporary, self._cache]
-        wanted = {entry: session.cwd / os.path.expanduser(entry) for entry in configured}
-        for entry, path in wanted.items():
-            if exposes(real(path)) or inside(self.root, [real(path)]):
-                self.refused.append(entry)
-                continue
-            # What lies in a writable folder may be a link of the model's.
-            others = [real(other) for other in wanted.values() if not exposes(real(other))]
-            planted = any(inside(real(up), [*shared, *folders, *others]) for up in path.parents)
-            if real(path) == path or not planted:
-                folders.append(real(path))
         self._variables = caches.variables(self._cache, self._temporary)
-        self._writable = list(dict.fromkeys(f for f in folders if not inside(f.parent, folders)))
 
-    def policy(self, command: str, *, network: bool, write: bool) -> policy.Policy:
+        wanted = {entry: session.cwd / os.path.expanduser(entry) for entry in configured}
+        self.refused = [e for e, path in wanted.items() if self._protected.exposed_by(real(path))]
+        paths = [path for entry, path in wanted.items() if entry not in self.refused]
+        # What lies in a writable folder may be a link of the model's.
+        opened = [*shared, self._temporary, self._cache, *map(real, paths)]
+        self.configured = [
+            real(path)
+            for path in paths
+            if real(path) == path or not any(inside(real(up), opened) for up in path.parents)
+        ]
+
+    def _make_root(self, folders: list[Path]) -> Path:
+        if self._layers.seatbelt:
+            longest = seatbelt.TMPDIR_LENGTH - len("/clutch-12345678/tmp")
+            folders = sorted(folders, key=lambda folder: len(bytes(folder)) > longest)
+        elif not self._layers.can_except:
+            # It closes the folder that it lies in, so it goes to one that is closed already.
+            folders = [folder for folder in folders if folder != Path("/dev/shm")] or folders
+            empty = self.shared.survey()
+            folders = [folder for folder in folders if folder not in empty] or folders[::-1]
+        return real(tempfile.mkdtemp(prefix="clutch-", dir=next(iter(folders), None)))
+
+    def objection(self, folder: Path) -> str:
+        """Say why the model may not have `folder`, if it may not."""
+        if inside(folder, [self.root]):
+            return "is part of the sandbox"
+        return self._protected.objection(folder)
+
+    def policy(
+        self, command: str, *, network: bool, write: bool, folders: Sequence[Path] = ()
+    ) -> policy.Policy:
+        """`folders` are those that the user has allowed the model."""
         for folder in self.root, self._temporary, self._cache:
             if not os.path.isdir(folder):  # It has been cleared away.
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        in_user_namespace = self._layers.namespaces and os.geteuid() != 0
+        configs = ssh.read_configs() if network or in_user_namespace else {}
+        environment = ssh.variables(self.root) if network else {}
+        make = partial(
+            policy.make,
+            self._layers,
+            network=network,
+            agents=ssh.agents(configs) if network else [],
+            stand_ins=list(ssh.stand_ins(configs, self.root)) if in_user_namespace else [],
+        )
         if write:  # The user has allowed real work, which needs the real caches.
-            return policy.make(self._layers, [], {}, network=network, write=True)
+            return make([], environment, write=True)
         shared = self.shared.open()
         kept = [path for paths in shared.values() for path in paths]
-        # An earlier command may have put a link in the place of one that lies in a shared folder.
-        writable = [path for path in self._writable if os.path.realpath(path) == str(path)]
-        writable += caches.build_records(self._cwd, command)
-        environment = self._variables | caches.project_variables(self._cwd, self._cache)
-        return policy.make(self._layers, writable, environment, list(shared), kept, network=network)
+        environment |= self._variables | caches.project_variables(self._cwd, self._cache)
+        environment |= caches.java_variables(self._temporary, shared)
+        project = real(self._protected.project[-1])
+        builds = any(inside(folder, [project]) for folder in [*self.configured, *folders])
+        return make(
+            self._writable(command, folders),
+            environment,
+            list(shared),
+            kept,
+            seems_writable=project if builds else None,
+        )
+
+    def _writable(self, command: str, allowed: Sequence[Path]) -> list[Path]:
+        scratch = self._vite_folders() if commands.tools(command) else []
+        wanted = [self._temporary, self._cache, *self.configured, *allowed, *scratch]
+        # An earlier command may have put a link in the place of one, or of a folder above it.
+        folders = [path for path in dict.fromkeys(wanted) if real(path) == path]
+        for folder in folders:
+            if folder in allowed or folder in scratch:
+                self._lent.make(folder, scratch=folder not in allowed)
+        outermost = [folder for folder in folders if not inside(folder.parent, folders)]
+        return outermost + caches.build_records(self._cwd, command)
+
+    def rest(self) -> None:
+        self.shared.rest()
+        self._lent.take_back()
+        self.is_tracked.cache_clear()
+        self._vite_folders.cache_clear()
 
     def clean_up(self) -> None:
+        self.rest()
         shutil.rmtree(self.root, ignore_errors=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from clutch.sandbox import seatbelt, seccomp
-from clutch.sandbox.kernel import Layers
+from clutch.sandbox.kernel import REFER, Layers
 
 DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "tty", "ptmx", "pts")]
 if sys.platform == "darwin":
@@ -22,13 +22,19 @@ class Policy(TypedDict):
     filter: seccomp.Filter
     wrapper: list[str]
     """A program that does the confining in the launcher's place."""
-    network: bool
+    own_network: bool
     write: bool
     devices: list[str]
     shared: list[str]
     """Writable folders, but for the paths in `kept`."""
     kept: list[str]
     writable: list[str]
+    seems_writable: str
+    """A read-only tree whose folders `access` calls writable, or nothing."""
+    agents: list[str]
+    """The socket files of other programs that the command may connect to."""
+    stand_ins: list[tuple[bytes, bytes]]
+    """Files, each with a copy to show in its place."""
     environment: dict[str, str]
     """`$NAME` in a value stands for the variable's earlier one."""
 
@@ -42,19 +48,26 @@ def make(
     *,
     network: bool = False,
     write: bool = False,
+    seems_writable: Path | None = None,
+    agents: Sequence[str] = (),
+    stand_ins: Sequence[tuple[Path, Path]] = (),
 ) -> Policy:
     assert layers.can_except or not kept
     policy = Policy(
         namespaces=layers.namespaces,
-        landlock=layers.landlock,
+        # The first Landlock refuses every move between folders, and guards nothing but files.
+        landlock=0 if write and layers.landlock < REFER else layers.landlock,
         filter=(0, b"", {}),
         wrapper=[],
-        network=network,
+        own_network=layers.namespaces and not network,
         write=write,
         devices=DEVICES,
         shared=list(map(str, shared)),
         kept=list(kept),
         writable=list(map(str, writable)),
+        seems_writable=str(seems_writable or ""),
+        agents=list(agents),
+        stand_ins=[(bytes(original), bytes(copy)) for original, copy in stand_ins],
         environment=dict(environment),
     )
     if layers.seatbelt:
@@ -63,9 +76,11 @@ def make(
             shared=policy["shared"],
             kept=policy["kept"],
             writable=policy["writable"],
+            agents=agents,
             network=network,
             write=write,
         )
     else:
-        policy["filter"] = _filter(layers, network=network, write=write)
+        access = layers.namespaces and seems_writable is not None
+        policy["filter"] = _filter(layers, network=network, write=write, access=access)
     return policy

@@ -1,14 +1,15 @@
 """Proves with real writes, through the user's shell, that a sandbox holds."""
 
+import os
 import subprocess
 import tempfile
 from pathlib import Path
 
-from clutch.sandbox import kernel, policy, script
+from clutch.sandbox import kernel, policy, script, seatbelt
 from clutch.sandbox.kernel import Layers
 
 _ATTEMPTS = """(echo x >>file); (echo x >new); chmod 777 file; touch file; rm -f file
-mv file ../open; echo >../open/ran; chmod 700 ../open/ran"""
+mv file ../open; echo >../open/ran"""
 _proven: dict[str, Layers] = {}
 
 
@@ -28,6 +29,17 @@ def _state(folder: Path) -> list[object]:
     return [(path.name, path.read_bytes(), path.stat().st_ctime_ns) for path in folder.iterdir()]
 
 
+def _rules(layers: Layers, closed: Path, opened: Path) -> policy.Policy:
+    """Ask as much as any command will: a supervisor on Linux, the longest profile on macOS."""
+    if not layers.seatbelt:
+        return policy.make(layers, [opened], {}, seems_writable=closed)
+    kept, room = [str(closed)], seatbelt.KEPT_BYTES
+    while room > 0:
+        kept.append(str(closed.with_name(os.urandom(16).hex())))
+        room -= len(kept[-1])
+    return policy.make(layers, [opened], {}, [closed.parent], kept)
+
+
 def _try(layers: Layers, shell: str) -> str:
     try:
         script.compile_launcher()
@@ -37,7 +49,9 @@ def _try(layers: Layers, shell: str) -> str:
             opened.mkdir()
             (closed / "file").write_bytes(b"kept")
             before = _state(closed)
-            confined = script.wrap(_ATTEMPTS, policy.make(layers, [opened], {}), Path(scratch))
+            modes = layers.namespaces or layers.supervisor
+            attempts = _ATTEMPTS + "; chmod 700 ../open/ran" * modes
+            confined = script.wrap(attempts, _rules(layers, closed, opened), Path(scratch))
             done = subprocess.run(
                 [shell, "-c", confined], cwd=closed, capture_output=True, timeout=10, check=False
             )

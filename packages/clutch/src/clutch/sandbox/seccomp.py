@@ -25,6 +25,7 @@ NUMBERS: dict[str, tuple[int | None, int | None]] = {
     "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7), "setxattrat": (463, 463),
     "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
     "removexattrat": (466, 466), "file_setattr": (469, 469),
+    "access": (21, None), "faccessat": (269, 48),
 }  # fmt: skip
 # How each call names its file: the places of its descriptor, its path and its flags.
 FILE_CALLS: dict[tuple[int | None, int | None, int | str | None], str] = {
@@ -37,7 +38,7 @@ FILE_CALLS: dict[tuple[int | None, int | None, int | str | None], str] = {
     (0, 1, 4): "fchownat file_setattr",
 }
 NETLINK = 16
-STREAM, SEQPACKET, TYPE_BITS = 1, 5, 0xF
+STREAM, DATAGRAM, SEQPACKET, TYPE_BITS, NONBLOCK = 1, 2, 5, 0xF, 0o4000
 WORD, FAST_OPEN, ACCESS_BITS, O_TRUNC = 0xFFFFFFFF, 0x20000000, 0o3, 0o1000
 SET_FLAGS, SET_ATTRIBUTES = 0x40086602, 0x401C5820
 
@@ -61,12 +62,19 @@ def _sockets(layers: Layers, *, network: bool) -> Iterator[Rule]:
     streams = [(1, TYPE_BITS, kind) for kind in (STREAM, SEQPACKET)]
     # A datagram names its address in a place that no filter can read.
     unix_kinds = [()] if layers.landlock >= SOCKET_FILES else [(kind,) for kind in streams]
-    for call in "socket", "socketpair":
+    # Where nothing can judge a connection, a command gets no socket that could make one.
+    judged = layers.supervisor or layers.landlock >= SOCKET_FILES
+    for call in ("socket", "socketpair") if judged else ("socketpair",):
         yield from (Rule(call, ALLOW, ((0, WORD, UNIX), *kind)) for kind in unix_kinds)
-    for family in INET, INET6:
-        tcp = [(streams[0], (2, WORD, protocol)) for protocol in (0, 6)]
-        for kind in tcp if shared_network else [()]:
-            yield Rule("socket", ALLOW, ((0, WORD, family), *kind))
+    for family in (0, WORD, INET), (0, WORD, INET6):
+        if not shared_network:
+            yield Rule("socket", ALLOW, (family,))
+        elif layers.supervisor:
+            for protocol in 0, 6:
+                yield Rule("socket", ALLOW, (family, streams[0], (2, WORD, protocol)))
+            # Resolvers use this kind. Other datagram sockets mostly ask about local addresses.
+            resolver = 1, TYPE_BITS | NONBLOCK, DATAGRAM | NONBLOCK
+            yield Rule("socket", ASK, (family, resolver), ("unreachable",))
     yield Rule("socket", ALLOW, ((0, WORD, NETLINK),))
     for call in "socket", "socketpair":
         yield Rule(call, REFUSE | errno.EACCES, ((0, WORD, UNIX),))
@@ -99,7 +107,22 @@ def _signals() -> Iterator[Rule]:
     yield Rule("pidfd_send_signal", ASK, question=("signal_by_descriptor",))
 
 
-def build(layers: Layers, *, network: bool, write: bool) -> Filter:
+def _access() -> Iterator[Rule]:
+    """Shells ask through `faccessat2`, so their `test -w` still gets the mount's answer."""
+    yield Rule("access", ASK, ((1, WORD, os.W_OK),), ("access", None, 0))
+    yield Rule("faccessat", ASK, ((2, WORD, os.W_OK),), ("access", 0, 1))
+
+
+def _unsupervised(rules: list[Rule]) -> Iterator[Rule]:
+    """Refuse each change to a file that the supervisor would have judged."""
+    for rule in rules:
+        if rule.action != ASK:
+            yield rule
+        elif rule.question[0] == "file":
+            yield Rule(rule.call, REFUSE | errno.EPERM, rule.conditions)
+
+
+def build(layers: Layers, *, network: bool, write: bool, access: bool) -> Filter:
     """Raises `LookupError` on an architecture whose system calls are not listed here."""
     if (machine := os.uname().machine) not in MACHINES:
         raise LookupError(f"seccomp is not set up for {machine}")
@@ -107,6 +130,8 @@ def build(layers: Layers, *, network: bool, write: bool) -> Filter:
     rules = [Rule("io_uring_setup", REFUSE | errno.ENOSYS), *_sockets(layers, network=network)]
     rules += [] if layers.namespaces or write else _files(layers)
     rules += [] if layers.landlock >= SCOPES else _signals()
+    rules += _access() if access else []
+    rules = rules if layers.supervisor else list(_unsupervised(rules))
 
     load, mask, jump_equal, jump_at_least, give = 0x20, 0x54, 0x15, 0x35, 0x06
     foreign = give, 0, 0, REFUSE | errno.ENOSYS  # Another ABI numbers its calls differently.

@@ -8,12 +8,16 @@ import errno
 import os
 import sys
 
+from . import connections
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from clutch.sandbox.policy import Policy
 
 UNIX, INET, INET6 = 1, 2, 10
 HERE, NOFOLLOW = -100, 0x100
+SUCCEED = -1
+"""In the place of an errno: the call returns 0 without being made."""
 
 bound: set[str] = set()
 """The sockets that the command has been allowed to bind to loopback."""
@@ -66,6 +70,7 @@ class Call:
     def __init__(self, pid: int, arguments: list[int], policy: Policy) -> None:
         self.process = f"/proc/{pid}"
         self.arguments = arguments
+        self.policy = policy
         self.writable = [*policy["shared"], *policy["writable"], "/dev/pts"]
 
     def number(self, place: int) -> int:
@@ -100,6 +105,17 @@ class Call:
         # A pipe has no path, and for a file that is missing the kernel has the better answer.
         return 0 if inside or not os.path.lexists(target) else errno.EROFS
 
+    def access(self, descriptor: int | None, path: int) -> int:
+        """Gradle will not start in a folder that it is told is read-only, though it needs none."""
+        base = HERE if descriptor is None else self.number(descriptor)
+        target = self.resolve(base, self.memory(path, 4096))
+        inside = f"{target}/".startswith(f"{self.policy['seems_writable']}/")
+        return SUCCEED if inside and os.path.isdir(target) else 0
+
+    def unreachable(self) -> int:
+        connections.refused.append(errno.ENETUNREACH)
+        return errno.ENETUNREACH
+
     def address(self) -> tuple[int, bytes]:
         raw = self.memory(1, min(self.number(2), 128))
         return int.from_bytes(raw[:2], sys.byteorder), raw[2:]
@@ -133,14 +149,16 @@ class Call:
         if any_host or family not in (INET, INET6):
             return 0
         if not self.on_loopback(family, address):
-            return errno.ENETUNREACH
+            return self.unreachable()
         port = b":%04X" % int.from_bytes(address[:2], "big")
         tables = filter(os.path.exists, [f"{self.process}/net/tcp", f"{self.process}/net/tcp6"])
         rows = [row.split() for table in tables for row in read(table).splitlines()[1:]]
         listening = [row[9] for row in rows if row[3] == b"0A" and row[1].endswith(port)]
         # Others may listen on the same port, at another address.
-        ours = listening and all(owns_socket([inode]) for inode in listening)
-        return 0 if ours else errno.ECONNREFUSED
+        if not all(owns_socket([inode]) for inode in listening):
+            connections.refused.append(errno.ECONNREFUSED)
+            return errno.ECONNREFUSED
+        return 0 if listening else errno.ECONNREFUSED
 
     def connect_unix(self, address: bytes) -> int:
         rows = [row.split(maxsplit=7) for row in read(f"{self.process}/net/unix").splitlines()[1:]]
@@ -148,6 +166,8 @@ class Call:
         if address.startswith(b"\0"):
             matching = [inode for inode, name in named if name == address.replace(b"\0", b"@")]
         elif os.path.exists(target := self.resolve(HERE, address)):
+            if target in self.policy["agents"]:
+                return 0
             matching = [inode for inode, name in named if self.resolve(HERE, name) == target]
         else:
             return errno.ENOENT

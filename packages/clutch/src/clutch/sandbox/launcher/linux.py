@@ -14,7 +14,7 @@ HERE, RECURSIVE, READ_ONLY, PRIVATE = -100, 0x8000, 0x1, 0x40000
 
 def enter_namespaces(policy: Policy) -> None:
     mounts, ipc, users, network = 0x20000, 0x8000000, 0x10000000, 0x40000000
-    wanted = mounts | ipc | (0 if policy["network"] else network)
+    wanted = mounts | ipc | (network if policy["own_network"] else 0)
     user, group = posix.geteuid(), posix.getegid()
     # Root needs no user namespace, and in one could not read other users' files.
     if user or attempt("unshare", wanted):
@@ -23,7 +23,7 @@ def enter_namespaces(policy: Policy) -> None:
         for name, line in maps.items():
             with open(f"/proc/self/{name}", "wb", buffering=0) as file:
                 file.write(line.encode())
-    if not policy["network"]:
+    if policy["own_network"]:
         set_flags, up = 0x8914, 0x1
         handle = call("socket", 2, 2, 0)
         call("ioctl", handle, set_flags, pack("16sH22x", b"lo", up))
@@ -31,6 +31,9 @@ def enter_namespaces(policy: Policy) -> None:
     set_everywhere(0, PRIVATE)
     if not policy["write"]:
         make_read_only(policy)
+    for original, copy in policy["stand_ins"]:
+        bind = 0x1000
+        attempt("mount", copy, original, None, bind, None)
     # The command may make terminals of its own, and has no business with the user's.
     attempt("mount", b"devpts", b"/dev/pts", b"devpts", 0, b"newinstance,ptmxmode=0666")
 
@@ -79,12 +82,15 @@ def apply_landlock(policy: Policy) -> None:
     handled = pack("3Q", on_folders | socket_files, 0, scopes)
     ruleset = call("syscall", create_ruleset, handled, len(handled), 0)
     opened = [*policy["devices"], *policy["shared"], *policy["writable"]]
-    for path in ["/"] if policy["write"] else opened:
+    rules = dict.fromkeys(["/"] if policy["write"] else opened, on_folders)
+    rules |= dict.fromkeys(policy["agents"] if socket_files else (), socket_files)
+    for path, rights in rules.items():
         try:
             handle = posix.open(path, only_the_path)
         except FileNotFoundError:
             continue
-        rights = on_folders if posix.fstat(handle).st_mode & kind_bits == folder else on_files
+        if posix.fstat(handle).st_mode & kind_bits != folder:
+            rights &= on_files | socket_files
         call("syscall", add_rule, ruleset, 1, pack("=Qi", rights, handle), 0)
         posix.close(handle)
     call("syscall", restrict_self, ruleset, 0)

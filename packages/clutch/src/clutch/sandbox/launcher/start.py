@@ -45,7 +45,7 @@ def launch(file: str, shell: str, command: bytes, variables: dict[bytes, bytes])
     if not policy["wrapper"]:
         from .linux import confine
 
-        if (listener := confine(policy)) is not None:
+        if (listener := confine(policy)) is not None or policy["own_network"]:
             shell_id = posix.posix_spawn(program, words, variables)
             from .supervise import serve  # It gets ready while the shell starts.
 

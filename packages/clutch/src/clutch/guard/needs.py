@@ -1,0 +1,80 @@
+"""Asks the user for what a shell command says that it needs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clutch import wording
+from clutch.guard import policy
+from clutch.guard.folders import OpenFolders, label, locate
+from clutch.guard.policy import Need, Rights
+from clutch.guard.questions import SESSION, SHOWN, Denied, choose
+from pi_extkit import Host
+
+if TYPE_CHECKING:
+    from clutch.sandbox.places import Places
+
+NETWORK, UNCONFINED = "Allow the network for this session", "Allow once, with no sandbox at all"
+PROJECT = "Allow for this project from now on"
+SHOWN_LINES = 20
+"""A command that asks for more is shown whole, so it has to fit on a screen."""
+
+
+class Needs:
+    def __init__(self) -> None:
+        self.network = False
+        """Whether the user has allowed it for this session."""
+        self.folders = OpenFolders()
+
+    def settle(self, command: str, places: Places, host: Host) -> Rights | None:
+        """Return the command's rights, or nothing for no sandbox at all. May raise `Denied`."""
+        network = write = False
+        once: list[Path] = []
+        for need in policy.needs_of(command):
+            if need.what == "folders" and not write:
+                once += self._ask_for_folders(need, command, places, host)
+            elif need.what == "write" and not write:
+                if _ask(wording.NEEDS["write"], need, command, [UNCONFINED], host) == UNCONFINED:
+                    return None
+                write = True
+            elif need.what == "network" and not (network or self.network):
+                self.network |= (
+                    _ask(wording.NEEDS["network"], need, command, [NETWORK], host) == NETWORK
+                )
+                network = True
+        folders = dict.fromkeys([*self._lasting(places, host), *once])
+        return Rights(network or self.network, write, tuple(folders))
+
+    def _lasting(self, places: Places, host: Host) -> list[Path]:
+        """A folder may have changed since it was allowed, such as with the branch."""
+        allowed = [*self.folders.for_project(host), *self.folders.for_session]
+        return [one for one in allowed if not (places.objection(one) or places.is_tracked(one))]
+
+    def _ask_for_folders(self, need: Need, command: str, places: Places, host: Host) -> list[Path]:
+        project = host.session.cwd
+        try:
+            wanted = {locate(name, project): name for name in policy.folder_names(need.folders)}
+        except ValueError as error:
+            raise Denied(str(error)) from None
+        opened = [*places.configured, *self._lasting(places, host)]
+        new = [one for one in wanted if not any(one.is_relative_to(top) for top in opened)]
+        for folder in new:
+            if why := places.objection(folder):
+                raise Denied(f"{wanted[folder]} {why}. {wording.OTHER_WAYS}")
+        if new:
+            tracked = list(filter(places.is_tracked, new))
+            lines = [f"  {label(one, project)}{wording.TRACKED * (one in tracked)}" for one in new]
+            title = "\n".join([wording.NEEDS["folders"], *lines])
+            answer = _ask(title, need, command, [] if tracked else [SESSION, PROJECT], host)
+            if answer == SESSION:
+                self.folders.for_session += new
+            elif answer == PROJECT:
+                self.folders.keep(new, host)
+        return list(wanted)
+
+
+def _ask(title: str, need: Need, command: str, wider: list[str], host: Host) -> str:
+    if len(command) > SHOWN or command.count("\n") >= SHOWN_LINES:
+        limit = f"{SHOWN:,} characters and {SHOWN_LINES} lines"
+        raise Denied(f"a command that asks for more may have at most {limit}")
+    question = f"{title}\nReason: {need.reason or 'none given'}\n\n{command}"
+    return choose(question, wider, "nobody is there to allow it", host)
