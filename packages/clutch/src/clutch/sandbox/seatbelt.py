@@ -13,6 +13,7 @@ _SERVICES = (
     *("system.opendirectoryd.libinfo", "system.opendirectoryd.membership"),  # Users and groups.
     *("logd", "system.logger", "system.notification_center", "PowerManagement.control"),
     *("bsd.dirhelper", "cfprefsd.agent", "cfprefsd.daemon"),  # The user's folders and preferences.
+    *("sysmond", "FSEvents"),  # `pgrep`, and watching files.
 )
 _NETWORK_SERVICES = (
     *("networkd", "SystemConfiguration.configd", "SystemConfiguration.DNSConfiguration"),
