@@ -108,7 +108,7 @@ def test_a_database_in_wal_mode_is_read_after_one_question(workspace, model, rep
     query = shlex.join([sys.executable, "-c", code])
     model.script(Call("bash", command=query), asking("data and unused", query), "all done")
     pi = workspace.start("go", "--disengaged")
-    answer(pi, "Reason", ONCE)
+    answer(pi, "./unused", ONCE)
     refused, read = model.request(3).texts("tool")
     assert '"# needs write to FOLDER' in refused
     assert (read, file.read_bytes()) == ("(42,)\n", before)
@@ -125,6 +125,14 @@ def test_a_command_can_ask_for_folders_and_the_network_together(workspace, model
     answer(pi, "curl", ONCE)
     (text,) = model.request(2).texts("tool")
     assert "served" in text and text.endswith(refusal(["./out"], network=True))
+
+
+def test_a_long_command_leaves_the_folders_and_the_options_on_a_small_screen(workspace, model):
+    model.script(asking("a b c d e", "echo line\n" * 40))
+    pi = workspace.start("go", "--disengaged", columns=80, rows=24)
+    shown = answer(pi, "Allow for this project from now on", ONCE)
+    assert "./a" in shown and "./e" in shown and "and 39 more lines" in shown
+    assert model.request(2).texts("tool") == ["line\n" * 40]
 
 
 @pytest.mark.parametrize(

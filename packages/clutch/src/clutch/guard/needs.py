@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import TYPE_CHECKING
+lazy import textwrap
 
 from clutch import wording
 from clutch.guard import policy
@@ -17,6 +18,9 @@ NETWORK, UNCONFINED = "Allow the network for this session", "Allow once, with no
 PROJECT = "Allow for this project from now on"
 SHOWN_LINES = 20
 """A command that asks for more is shown whole, so it has to fit on a screen."""
+COLUMNS, ROWS = 76, 8
+"""The room that a question leaves for folders and a command, on a screen of 80 by 24."""
+NOBODY = "nobody is there to allow it"
 
 
 class Needs:
@@ -61,10 +65,7 @@ class Needs:
             if why := places.objection(folder):
                 raise Denied(f"{wanted[folder]} {why}. {wording.OTHER_WAYS}")
         if new:
-            tracked = list(filter(places.is_tracked, new))
-            lines = [f"  {label(one, project)}{wording.TRACKED * (one in tracked)}" for one in new]
-            title = "\n".join([wording.NEEDS["folders"], *lines])
-            answer = _ask(title, need, command, [] if tracked else [SESSION, PROJECT], host)
+            answer = _offer(new, list(filter(places.is_tracked, new)), need, command, host)
             if answer == SESSION:
                 self.folders.for_session += new
             elif answer == PROJECT:
@@ -72,9 +73,21 @@ class Needs:
         return list(wanted)
 
 
+def _offer(folders: list[Path], tracked: list[Path], need: Need, command: str, host: Host) -> str:
+    names = [label(one, host.session.cwd) + wording.TRACKED * (one in tracked) for one in folders]
+    title = "\n  ".join([wording.NEEDS["folders"], *names])
+    if tracked:
+        return _ask(title, need, command, [], host)
+    # The folders limit what it can do, so a long command gives way to the options.
+    rows = [row for line in command.split("\n") for row in textwrap.wrap(line, COLUMNS)]
+    if len(rows) > (room := ROWS - len(folders)):
+        rows[room - 1 :] = [f"… and {len(rows) - room + 1:,} more lines"]
+    return choose("\n".join([title, "", *rows]), [SESSION, PROJECT], NOBODY, host)
+
+
 def _ask(title: str, need: Need, command: str, wider: list[str], host: Host) -> str:
     if len(command) > SHOWN or command.count("\n") >= SHOWN_LINES:
         limit = f"{SHOWN:,} characters and {SHOWN_LINES} lines"
         raise Denied(f"a command that asks for more may have at most {limit}")
     question = f"{title}\nReason: {need.reason or 'none given'}\n\n{command}"
-    return choose(question, wider, "nobody is there to allow it", host)
+    return choose(question, wider, NOBODY, host)
