@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -90,7 +91,12 @@ def test_escape_ends_the_command(workspace, model):
     line = pi.until(lambda: next((line for line in pi.lines if line.startswith(" pid=")), None))
     pi.press(Keys.ESCAPE)
     pi.see("Command aborted")
-    assert not psutil.pid_exists(int(line.strip(" pid=.")))
+
+    def runs(pid):
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+
+    pi.until(lambda: not runs(int(line.strip(" pid=."))), "the shell to end")
 
 
 @pytest.mark.parametrize("name", ["bash", "dash"])
