@@ -19,7 +19,7 @@ from clutch.wording import refusal
 from pi_extkit.testing import Call, Keys, Reply
 
 ROOT = Path(__file__).parents[1]
-MODULES = Path(os.environ.get("TOOLCHAIN_MODULES", ROOT / ".cache/toolchains/node_modules"))
+MODULES = ROOT / ".cache" / "toolchains" / "node_modules"
 YARN_1, YARN_4 = (f"node {MODULES / name}/bin/yarn.js" for name in ("yarn", "@yarnpkg/cli-dist"))
 PROJECTS = {
     "go vet": {"go.mod": "module p\n\ngo 1.21\n", "p.go": "package p\n\nconst P = 1\n"},

@@ -91,7 +91,8 @@ def test_some_folders_are_never_offered_and_a_bad_list_is_explained(results, wor
     never = dict.fromkeys([".", "~", "/", "up", "build, ..", workspace.agent], "holds the project")
     own = [workspace.agent / "extkit" / "data", ".pi/extensions", f"{sys.prefix}/lib"]
     never |= dict.fromkeys(own, "is part of pi's files")
-    never |= {"a.txt": "is not a folder", "": "from 1 to 5", "a b c d e f": "from 1 to 5"}
+    never |= dict.fromkeys(["a.txt", "a.txt/b"], "is not a folder")
+    never |= {"": "from 1 to 5", "a b c d e f": "from 1 to 5"}
     never |= {"'open": "open quote", "$OUT": "not a plain path", "a\x1bb": "cannot be shown"}
     answers = results(*(asking(folders, "touch ~/ran") for folders in never))
     for cause, text in zip(never.values(), answers, strict=True):

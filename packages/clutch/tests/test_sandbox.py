@@ -73,9 +73,17 @@ def test_a_writable_folder_that_has_become_a_link_is_closed(folders, places):
     def writable():
         return places.policy("true", network=False, write=False)["writable"]
 
+    (shared / "out").mkdir()
     assert str(shared / "out") in writable()
+    (shared / "out").rmdir()
     (shared / "out").symlink_to(project)
     assert str(shared / "out") not in writable()
+
+
+def test_an_allowed_folder_that_cannot_be_made_is_left_out(folders, places):
+    made, impossible = (folders[0] / name for name in ("build", "x" * 300))
+    rules = places.policy("true", network=False, write=False, folders=[made, impossible])
+    assert str(made) in rules["writable"] and str(impossible) not in rules["writable"]
 
 
 @pytest.mark.parametrize("write", [False, True])

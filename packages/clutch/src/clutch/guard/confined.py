@@ -56,7 +56,7 @@ class ConfinedShell:
         opened = [
             label(folder, session.cwd)
             for folder in dict.fromkeys([*places.configured, *folders])
-            if str(folder) in policy["writable"] and folder.is_dir()
+            if str(folder) in policy["writable"]
         ]
         return Rewrite(arguments={"command": confined}, memo=json.dumps([network, write, opened]))
 

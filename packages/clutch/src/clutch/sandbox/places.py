@@ -118,6 +118,7 @@ class Places:
         for folder in folders:
             if folder in allowed or folder in scratch:
                 self._lent.make(folder, scratch=folder not in allowed)
+        folders = list(filter(os.path.exists, folders))
         outermost = [folder for folder in folders if not inside(folder.parent, folders)]
         return outermost + caches.build_records(self._cwd, command)
 

@@ -32,6 +32,6 @@ class Protected:
             return "holds the project, pi's files or clutch's own"
         if inside(folder, self._own) or any(inside(path, [folder]) for path in self._own):
             return "is part of pi's files or clutch's own"
-        if os.path.lexists(folder) and not os.path.isdir(folder):
+        if not os.path.isdir(next(filter(os.path.lexists, [folder, *folder.parents]))):
             return "is not a folder"
         return "" if str(folder).isprintable() else "has a name that cannot be shown"
