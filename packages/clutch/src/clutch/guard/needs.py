@@ -1,8 +1,8 @@
 """Asks the user for what a shell command says that it needs."""
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
-lazy import textwrap
 
 from clutch import wording
 from clutch.guard import policy
@@ -41,9 +41,8 @@ class Needs:
                     return None
                 write = True
             elif need.what == "network" and not (network or self.network):
-                self.network |= (
-                    _ask(wording.NEEDS["network"], need, command, [NETWORK], host) == NETWORK
-                )
+                if _ask(wording.NEEDS["network"], need, command, [NETWORK], host) == NETWORK:
+                    self.network = True
                 network = True
         folders = dict.fromkeys([*self._lasting(places, host), *once])
         return Rights(network or self.network, write, tuple(folders))

@@ -10,7 +10,7 @@ from pathlib import Path
 from clutch.sandbox.shared import real
 
 SEARCHED = 300
-"""How many of the project's folders are searched for `node_modules`, and how many entries of each."""
+"""How many folders are searched for `node_modules`, and how many entries of each."""
 PACKAGES = ("vite", "vitest")
 SCRATCH = (".vite-temp", ".vitest")
 """Vite compiles a config file into the first. Vitest may keep a random token in the second."""
