@@ -60,6 +60,21 @@ def use_pi(session: nox.Session, version: str = PI, *npm_packages: str) -> None:
     session.env["NODE_COMPILE_CACHE"] = str(CACHE / "node-compile")
 
 
+def use_programs(session: nox.Session, *programs: str) -> None:
+    """Put these on the session's PATH, behind what is there."""
+    for program in programs:
+        session.env["PATH"] += os.pathsep + str(Path(fetch(session, program)).parent)
+
+
+def npm_install(session: nox.Session, source: str) -> None:
+    """Install what the `package.json` in `source` lists, in the cache under that name."""
+    folder = CACHE / Path(source).name
+    folder.mkdir(exist_ok=True)
+    shutil.copy(f"{source}/package.json", folder)
+    options = "--ignore-scripts", "--no-audit", "--legacy-peer-deps"
+    session.run("npm", "install", "--prefix", folder, *options, external=True, silent=True)
+
+
 def pytest(
     session: nox.Session,
     folders: list[str],
@@ -189,16 +204,13 @@ def bun(session: nox.Session) -> None:
 
 @nox.session(default=False, requires=["build", "toolchain"])
 def neighbours(session: nox.Session) -> None:
-    """All three beside much-used pi extensions from npm, and plan mode with Go and Rust."""
+    """All three beside much-used pi extensions from npm, and plan mode with large toolchains."""
     session.install(RATTLER)
     use_pi(session)
-    folder = CACHE / "neighbours"
-    folder.mkdir(exist_ok=True)
-    shutil.copy("neighbours/package.json", folder)
-    options = "--ignore-scripts", "--no-audit", "--legacy-peer-deps"
-    session.run("npm", "install", "--prefix", folder, *options, external=True, silent=True)
-    for program in "go", "cargo":
-        session.env["PATH"] += os.pathsep + str(Path(fetch(session, program)).parent)
+    npm_install(session, "neighbours")
+    npm_install(session, "neighbours/toolchains")
+    use_programs(session, "go", "cargo", "java", "gradle", "gh", "sshd")
+    session.install("pip")
     pytest(session, PACKAGES, "neighbours")
 
 
@@ -212,8 +224,10 @@ def soak(session: nox.Session) -> None:
 @nox.session(default=False, requires=["build", "toolchain"])
 def bench(session: nox.Session) -> None:
     """Real pi with and without our packages. Arguments: see `nox -s bench -- --help`."""
-    session.install(*wheels(*PACKAGES), "psutil", "pyte")
+    session.install(*wheels(*PACKAGES), "psutil", "pyte", RATTLER)
     use_pi(session)
+    npm_install(session, "benchmarks")
+    use_programs(session, "bwrap", "socat", "rg")  # The peer of our sandbox needs these.
     session.run("python", "-m", "benchmarks", *session.posargs)
 
 

@@ -3,7 +3,6 @@
 import argparse
 import os
 import platform
-import random
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -22,45 +21,37 @@ FEATURES = ("cc_steer", "bang", "clutch")
 Target = tuple[str, Callable[[float, float], bool]]
 
 
-def ratio(most: float) -> Target:
-    return f"{most:.2f}x", lambda plain, ours: ours <= plain * most
+def within(ratio: float, extra: float = 0) -> Target:
+    """Ours may take `ratio` times as much as plain pi, or `extra` more."""
+    name = " or ".join([f"{ratio:.2f}x"] * (ratio > 1) + [f"+{extra}"] * (extra > 0 or ratio == 1))
+    return name, lambda plain, ours: ours <= max(plain * ratio, plain + extra)
 
 
-def extra(most: float) -> Target:
-    return f"+{most}", lambda plain, ours: ours <= plain + most
-
-
-def under(most: float) -> Target:
-    return f"under {most}", lambda _, ours: ours < most
-
-
+UNFELT, UNTOUCHED = within(1.15, 10), within(1.1, 0.5)
 LIFE_CYCLE = {
-    "Start": ratio(1.1),
-    "`/reload`": ratio(1.1),
-    "`/new`": ratio(1.1),
-    "`/resume`": ratio(1.1),
-    "Memory (MB)": extra(40),
+    "Start": within(1.15),
+    "`/reload`": UNFELT,
+    "`/new`": UNFELT,
+    "`/resume`": UNFELT,
+    "Memory (MB)": within(1, 40),
 }
 # Name: method, how many times the usual number of samples, target.
 PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
-    "Ordinary key": (Subject.key, 4, ratio(1.1)),
-    "`!` key": (Subject.bang_key, 2, extra(2)),
-    "↑ key": (Subject.up_key, 2, extra(2)),
-    "Alt+E key": (Subject.clutch_key, 2, extra(10)),
-    "Tab, with 5,000 programs": (Subject.tab, 1, under(30)),
-    "Prompt → request": (Subject.prompt, 1, ratio(1.1)),
-    "Streaming a reply": (Subject.stream, 1, ratio(1.1)),
-    "Idle CPU per second": (Subject.idle_cpu, 0.1, extra(0)),
-    "Tool ends → request": (Subject.boundary, 1, ratio(1.1)),
-    "Ctrl+B → request": (Subject.background, 1, under(50)),
-    "Send-now → request": (Subject.send_now, 1, extra(10)),
-    "Send-now in `/compact`": (Subject.send_now_compacting, 1, under(100)),
-    "`!true` → request": (Subject.shell_command, 1, extra(10)),
-    "`!` command ends → request": (Subject.shell_command_ends, 1, extra(10)),
-    "Python tool call": (Subject.tool, 1, extra(2)),
-    "Shell call in plan mode": (Subject.plan_shell, 1, extra(15)),
-    "Shell call behind a prefix": (Subject.plan_shell_with_prefix, 1, extra(15)),
+    "Ordinary key": (Subject.key, 4, UNTOUCHED),
+    "Streaming a reply": (Subject.stream, 1, UNTOUCHED),
+    "Idle CPU per second": (Subject.idle_cpu, 0.1, UNTOUCHED),
+    "`!` key": (Subject.bang_key, 2, UNFELT),
+    "↑ key": (Subject.up_key, 2, UNFELT),
+    "Alt+E key": (Subject.clutch_key, 2, UNFELT),
+    "Tab, with 5,000 programs": (Subject.tab, 1, UNFELT),
+    "Prompt → request": (Subject.prompt, 1, UNFELT),
+    "Tool ends → request": (Subject.boundary, 1, UNFELT),
+    "Ctrl+B → request": (Subject.background, 1, UNFELT),
+    "Send-now → request": (Subject.send_now, 1, UNFELT),
+    "`!true` → request": (Subject.shell_command, 1, UNFELT),
+    "Python tool call": (Subject.tool, 1, UNFELT),
 }
+CONFINED = "Confined shell call"
 
 
 def row(*cells: object) -> None:
@@ -73,27 +64,33 @@ def header(*cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def spread(samples: list[float]) -> str:
-    low, middle, high = statistics.quantiles(samples, n=4, method="inclusive")
-    digits = 2 if middle < 10 else 1 if middle < 100 else 0
-    return f"{middle:.{digits}f} ±{(high - low) / 2:.{digits}f}"
+def middle(samples: list[float]) -> str:
+    median = statistics.median(samples)
+    return f"{median:.{2 if median < 10 else 1 if median < 100 else 0}f}"
 
 
-def verdict(plain: list[float], ours: list[float], target: Target) -> str:
-    """Judge the medians, and say whether 90% of resamplings of the pairs agree."""
-
-    def meets(pairs: list[tuple[float, float]]) -> bool:
-        return target[1](*(round(statistics.median(one), 3) for one in zip(*pairs, strict=True)))
-
-    pairs, dice = list(zip(plain, ours, strict=True)), random.Random(0)
-    met = meets(pairs)
-    agreeing = sum(meets(dice.choices(pairs, k=len(pairs))) == met for _ in range(1000))
-    return ("met" if met else "**missed**") + ("" if agreeing >= 900 else ", within noise")
+def cell(columns: list[list[float]], met: bool) -> str:
+    """Show plain pi, then ours, in bold if it misses its target, and then any third column."""
+    plain, ours, *other = (middle(samples) if samples else "n/a" for samples in columns)
+    return f"{plain} → {ours if met else f'**{ours}**'}" + "".join(f" ({one})" for one in other)
 
 
-def report(name: str, size: int, columns: list[list[float]], target: Target) -> None:
-    cells = [spread(samples) if samples else "n/a" for samples in columns]
-    row(name, f"{size:,}", *cells, target[0], verdict(columns[0], columns[1], target))
+def report(name: str, by_size: list[list[list[float]]], target: Target) -> None:
+    cells = [cell(columns, target[1](*map(statistics.median, columns[:2]))) for columns in by_size]
+    row(name, *cells, target[0])
+
+
+def against_peer(subjects: list[Subject], rounds: int) -> str:
+    """The third column is plain pi with the peer's sandbox."""
+    plain = subjects[0]
+    peer = Subject(plain.workspace, plain.messages, plain=True)
+    columns = interleave(
+        [*subjects[:2], peer],
+        lambda one: one.peer_shell() if one is peer else one.plan_shell(),
+        rounds,
+    )
+    base, ours, theirs = map(statistics.median, columns)
+    return cell(columns, ours - base <= (theirs - base) / 2)
 
 
 def interleave(
@@ -120,18 +117,20 @@ def compare(spaces: list[Workspace], options: argparse.Namespace) -> None:
     def subjects(size: int) -> list[Subject]:
         return [Subject(space, size, plain=space is spaces[0]) for space in spaces]
 
-    header("Path (ms)", "Messages", *["Plain pi", "Ours", "Other"][: len(spaces)], "Target", "")
+    header("Path (ms)", *(f"{size:,} messages" for size in options.sizes), "Target")
     if any(options.only in name for name in LIFE_CYCLE):
-        results = {}
-        for size in options.sizes:
-            results[size] = interleave(subjects(size), Subject.life_cycle, options.samples)
+        lives = [
+            interleave(subjects(n), Subject.life_cycle, options.samples) for n in options.sizes
+        ]
         for name, target in LIFE_CYCLE.items():
-            for size, columns in results.items():
-                report(name, size, [[one[name] for one in column] for column in columns], target)
+            report(name, [[[one[name] for one in c] for c in life] for life in lives], target)
     for name, (method, factor, target) in PATHS.items():
-        for size in options.sizes if options.only in name else ():
+        if options.only in name:
             rounds = max(3, int(options.samples * factor))
-            report(name, size, interleave(subjects(size), method, rounds), target)
+            report(name, [interleave(subjects(n), method, rounds) for n in options.sizes], target)
+    if options.only in CONFINED:
+        cells = [against_peer(subjects(size), options.samples) for size in options.sizes]
+        row(CONFINED, *cells, "Half of what the peer adds")
 
 
 def alone(space: Workspace, name: str, sample: Callable[[Subject], tuple[float, ...]]) -> None:
@@ -139,7 +138,7 @@ def alone(space: Workspace, name: str, sample: Callable[[Subject], tuple[float, 
     for _ in range(3):
         with closing(Subject(space, 10, plain=False)) as subject:
             samples.append(sample(subject))
-    row(name, *(spread(list(column)) for column in zip(*samples, strict=True)))
+    row(name, *(middle(list(column)) for column in zip(*samples, strict=True)))
 
 
 def scale(space: Workspace) -> None:

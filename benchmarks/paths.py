@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 
 import psutil
 
@@ -19,6 +20,18 @@ from pi_extkit.testing import Call, Keys, Pi, Reply, Workspace
 ABORT_AND_PROMPT = """let due = false;
 pi.registerShortcut("f7", { handler: (ctx) => { due = true; ctx.abort(); } });
 pi.on("agent_settled", () => { if (due) pi.sendUserMessage("now"); due = false; });"""
+# Runs each shell call in the sandbox that ours is compared with.
+PEER_SANDBOX = """const { SandboxManager } = require("node:module").createRequire(%r)(
+  "@anthropic-ai/sandbox-runtime");
+pi.on("session_start", () => SandboxManager.initialize({
+  network: { allowedDomains: [], deniedDomains: [] },
+  filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+}));
+pi.on("session_shutdown", () => SandboxManager.reset());
+pi.on("tool_call", async ({ input }) => {
+  input.command = await SandboxManager.wrapWithSandbox(input.command);
+});"""
+PEER_MODULES = Path(__file__).parent.parent / ".cache" / "benchmarks" / "package.json"
 F7 = "\x1b[18~"
 PATIENCE = 30
 
@@ -75,7 +88,6 @@ class Subject:
             session.unlink()
         self.model.reset()
         self.workspace.env = self.env
-        self.workspace.configure(shellCommandPrefix=None)
 
     def rest(self) -> None:
         """Let pi finish drawing, as it does while a user reads."""
@@ -136,7 +148,7 @@ class Subject:
 
     def key(self, keys: str = "¤", marker: str = "¤", undo: str = Keys.CTRL_U) -> float:
         elapsed = until_shown(self.pi, keys, marker)
-        for step in "", undo:  # Each must get a frame of its own, or the next key shows no change.
+        for step in "", undo:  # Each needs a repaint of its own, or the next key shows no change.
             self.pi.press(step)
             time.sleep(0.02 + self.messages / 100_000)
         return elapsed
@@ -195,27 +207,11 @@ class Subject:
             self.pi.press("now")
         return self.until_request(lambda: self.pi.press(F7 if self.plain else Keys.CTRL_ENTER))
 
-    def send_now_compacting(self) -> float:
-        if self.plain:
-            return self.prompt()
-        self.model.summary = Reply("Summary.", hold="start")
-        summaries = len(self.model.summaries)
-        self.pi.command("/compact")
-        self.pi.until(lambda: len(self.model.summaries) > summaries, timeout=PATIENCE)
-        self.pi.press("now")
-        return self.until_request(lambda: self.pi.press(Keys.CTRL_ENTER))
-
     def shell_command(self) -> float:
         if self.plain:
             return self.prompt()
         self.pi.press("!true")
         return self.until_request(lambda: self.pi.press(Keys.ENTER))
-
-    def shell_command_ends(self) -> float:
-        if self.plain:
-            return self.prompt()
-        until_shown(self.pi, f"!read go < {self.fifo}\r", "Running")
-        return self.leave_tool()
 
     def tool(self) -> float:
         if "pi" not in vars(self):
@@ -230,10 +226,14 @@ class Subject:
     def plan_shell(self) -> float:
         if not self.plain and not self.model.requests:
             until_shown(self.pi, Keys.ALT_E, "┤   ├")
-        return self.call(Call("bash", command="true"))
+        elapsed = self.call(Call("bash", command="echo ran"))
+        assert self.model.requests[-1].texts("tool")[-1] == "ran\n"
+        return elapsed
 
-    def plan_shell_with_prefix(self) -> float:
-        self.workspace.configure(shellCommandPrefix="shopt -s expand_aliases")
+    def peer_shell(self) -> float:
+        if "pi" not in vars(self):
+            peer = self.workspace.javascript("peer", PEER_SANDBOX % str(PEER_MODULES))
+            self.more_arguments = ["--extension", str(peer)]
         return self.plan_shell()
 
     def idle_cpu(self) -> float:

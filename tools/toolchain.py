@@ -3,7 +3,7 @@
 toolchain.py pi VERSION [NPM_PACKAGE ...]   prints the folders to put on PATH for Node and pi
 toolchain.py binary VERSION BUN             prints the folder of that pi, compiled with that Bun
 toolchain.py old-node                       prints the path of a Node that pi runs on and we do not
-toolchain.py PROGRAM                        prints the path of actionlint, go or cargo
+toolchain.py PROGRAM                        prints the path of a program in `PROGRAMS`
 """
 
 import asyncio
@@ -14,7 +14,10 @@ import sys
 from pathlib import Path
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
-PROGRAMS = {"actionlint": "actionlint", "go": "go-nocgo", "cargo": "rust"}
+PROGRAMS = {"go": "go-nocgo", "cargo": "rust", "java": "openjdk", "sshd": "openssh"}
+PROGRAMS |= {"bwrap": "bubblewrap", "rg": "ripgrep"}
+PROGRAMS |= {name: name for name in ("actionlint", "gradle", "gh", "socat")}
+"""The conda-forge package of each."""
 NODE, OLD_NODE = 26, 22
 
 
