@@ -2,6 +2,6 @@
 
 from bang.wiring import setup
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = ["setup"]

@@ -2,6 +2,6 @@
 
 from clutch.wiring import setup
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"
 
 __all__ = ["setup"]

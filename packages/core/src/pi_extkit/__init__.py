@@ -52,7 +52,7 @@ from pi_extkit.host.styles import Card, Color, Line, Span
 from pi_extkit.host.tools import Block, Intercept, Remark, Rewrite, ToolCall, ToolRan, ToolRun
 from pi_extkit.runtime.invocations import Cancelled
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"
 
 __all__ = [
     "Action",
