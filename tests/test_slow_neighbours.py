@@ -115,3 +115,20 @@ def test_taking_back_a_message_leaves_those_of_other_extensions(workspace, model
     pi.see_idle()
     pi.submit("again")
     pi.until(lambda: model.requests[-1].count("their news"), "the other extension's message")
+
+
+def test_each_failure_of_the_bridge_gets_a_notice_and_a_stack_in_the_log(workspace):
+    breaker = """pi.on("session_start", (_, { ui }) => {
+      for (const name of ["setTitle", "setHiddenThinkingLabel"])
+        ui[name] = () => { throw new TypeError(`private words of ${name}`); };
+    });"""
+    both = "lambda _, host: [host.set_title('a'), host.set_thinking_label('b')]"
+    mine = python(workspace, f"def setup(api): api.command('both', '')({both})")
+    workspace.load(workspace.javascript("breaker", breaker), mine)
+    pi = workspace.start()
+    pi.command("/both")
+    pi.see("private words of setHiddenThinkingLabel")
+    assert pi.screen.count("the bridge failed") == 2
+    log = (workspace.agent / "extkit" / "worker.log").read_text()
+    assert log.count("TypeError in the bridge") == 2
+    assert "display.js" in log and "private words" not in log

@@ -44,9 +44,10 @@ def test_tools_send_nothing_while_engaged(model, tap):
     assert tap.calls(pi) == []
 
 
-def test_a_turn_costs_the_same_bytes_at_any_session_length_and_output_size(tap):
+def test_a_turn_costs_the_same_bytes_at_any_session_length_and_little_more_for_much_output(tap):
     events, size = tap.steered_turn(messages=12, lines=1)
     call = ["tool_call", "tool_run", "tool_ran"]
     assert sorted(events) == sorted([*call, *call, "user_input", "boundary", "receipt", "idle"])
     assert tap.steered_turn(messages=20_000, lines=1) == (events, size)
-    assert tap.steered_turn(messages=12, lines=1_000_000) == (events, size)
+    # clutch reads a confined command's result for refusals, and pi cuts each of the two to 50 kB.
+    assert tap.steered_turn(messages=12, lines=1_000_000)[1] < size + 2 * 51_200

@@ -215,3 +215,21 @@ def test_a_prompt_behind_a_compaction_that_replaced_another_is_sent(
     assert model.request(3).texts()[-1] == "go on"
     pi.see("reply 3")
     assert "paused" not in pi.screen.lower()
+
+
+def test_typing_outlasts_a_reload_after_the_tui_mode_has_changed(workspace, start):
+    slow = 'pi.on("session_shutdown", () => new Promise((done) => setTimeout(done, 300)));'
+    workspace.load(*FEATURES, workspace.javascript("slow", slow))
+    pi = start()
+    pi.command("/settings")
+    pi.see("Auto-compact")
+    pi.press("TUI mode")
+    pi.see("Interface layout")
+    pi.press(Keys.ENTER)
+    pi.until(lambda: workspace.settings.get("tuiMode") == "regular", "the other mode")
+    pi.press(Keys.ESCAPE)
+    pi.command("/reload")
+    pi.see("Reloading")
+    pi.press("typed meanwhile")
+    pi.see("Reloaded")
+    pi.see_draft("typed meanwhile")

@@ -159,8 +159,8 @@ def test_doctor_passes_a_healthy_install_and_names_the_log(workspace):
     done = workspace.run("pi-extkit", "doctor")
     *findings, log = done.stdout.splitlines()
     assert done.returncode == 0
-    assert [line.split(":")[0] for line in findings[:4]] == [
-        f"ok    {subject}" for subject in ("pi", "registration", "worker", "settings")
+    assert [line.split(":")[0] for line in findings[:5]] == [
+        f"ok    {subject}" for subject in ("pi", "registration", "seams", "worker", "settings")
     ]
     assert Path(log.removeprefix("Log: ")) == workspace.agent / "extkit" / "worker.log"
 

@@ -4,7 +4,7 @@ import re
 import threading
 
 from bang.marks import marks
-from pi_extkit import Host, Idle, OnTerminal, ShellCommand, ShellFailed, ShellFinished, Span
+from pi_extkit import Host, OnTerminal, ShellCommand, ShellFailed, ShellFinished, Span
 
 REFUSAL = (
     "not run. `# tty` needs a terminal on this machine, and another extension runs your commands "
@@ -54,10 +54,10 @@ class Hint:
         if result.command == self.command:
             self.close(result, host)
 
-    def at_rest(self, idle: Idle, host: Host) -> None:
+    def at_rest(self, event: object, host: Host) -> None:
         """A command that has gone to the background has no result yet."""
         if not self._runs(host):
-            self.close(idle, host)
+            self.close(event, host)
 
     def close(self, _: object, host: Host) -> None:
         with self._lock:

@@ -81,6 +81,7 @@ def setup(api: Api) -> None:
     api.on.shell_failed(hint.ended)
     api.on.shell_finished(hint.ended)
     api.on.idle.when(lambda: hint.command)(hint.at_rest)
+    api.on.jobs_changed.when(lambda: hint.command)(hint.at_rest)
     api.on.session_end(hint.close)
     api.on.shell_failed(terminal.advise)
     api.on.shell_failed(fresh_shell.explain_alias)

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import json
 import sys
 from pathlib import Path
 from typing import Any, NoReturn, cast
@@ -114,14 +115,17 @@ class Viewer:
 
 def undeclared(running: Running, file: Path) -> list[str]:
     """Name what `setup` has registered that pi lacks, because it is not in the declaration."""
-    declared, api = Declaration.model_validate_json(file.read_bytes()), running.api
+    try:
+        declared, api = json.loads(file.read_bytes()), running.api
+    except OSError, ValueError:  # It has been uninstalled, or is being installed again.
+        return []
     events = {name for name, hook in running.hooks.items() if hook.declared and hook.handlers}
     return [
-        *(f"/{name}" for name in api.commands if name not in declared.commands),
-        *(f"the tool {name}" for name in api.tools if name not in declared.tools),
-        *(f"--{name}" for name in api.flags if name not in declared.flags),
-        *(f"the entries {name}" for name in api.stores if name not in declared.entries),
-        *(f"the event {name}" for name in sorted(events - set(declared.events))),
+        *(f"/{name}" for name in api.commands if name not in declared.get("commands", ())),
+        *(f"the tool {name}" for name in api.tools if name not in declared.get("tools", ())),
+        *(f"--{name}" for name in api.flags if name not in declared.get("flags", ())),
+        *(f"the entries {name}" for name in api.stores if name not in declared.get("entries", ())),
+        *(f"the event {name}" for name in sorted(events - set(declared.get("events", ())))),
     ]
 
 

@@ -140,9 +140,8 @@ class Workspace:
                 registration.write(source, folder)
             packages.append(str(folder))
             # The notice of an extension's first start would be on the screen of every test.
-            data = self.agent / "extkit" / "data" / source.name
-            data.mkdir(parents=True, exist_ok=True)
-            (data / "introduced").touch()
+            (introduced := self.agent / "extkit" / "introduced").mkdir(parents=True, exist_ok=True)
+            (introduced / source.name).touch()
         self.configure(packages=packages)
 
     def javascript(self, name: str, body: str) -> Path:

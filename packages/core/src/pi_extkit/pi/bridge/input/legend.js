@@ -37,7 +37,7 @@ export class Legend {
     const { notices, folder } = this.#parts;
     const named = [];
     for (const [name, [first]] of this.#hints) {
-      const marker = join(folder, "data", name, "introduced");
+      const marker = join(folder, "introduced", name);
       if (!first || existsSync(marker)) continue;
       named.push(`${nameKeys(first.triggers)}: ${first.label}`);
       try {

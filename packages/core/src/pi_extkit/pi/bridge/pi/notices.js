@@ -50,7 +50,7 @@ export class Notices {
   /** Report each fault once. The log leaves out its text, which may quote a message. @param {any} error */
   #report(error) {
     const frames = String(error?.stack).match(/^ +at .*\n?/gm) ?? [];
-    const place = `${error?.name} ${frames[0]}`;
+    const place = `${error?.name} ${frames.slice(0, 3)}`;
     if (this.#faults.has(place)) return;
     this.#faults.add(place);
     try {
