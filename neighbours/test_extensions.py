@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from clutch.wording import READ_ONLY, REMINDER
+from clutch.wording import REMINDER, refusal
 from pi_extkit.testing import Call, Keys, Reply
 
 FEATURES = ("cc_steer", "bang", "clutch")
@@ -91,7 +91,7 @@ def test_steering_a_command_and_a_plan(workspace, model, beside, name):
     pi.press(Keys.ALT_E, "plan it\r")
     pi.see("the plan")
     written, read, ran = model.requests[-1].texts("tool")[-3:]
-    assert written.startswith("Plan mode is on") and "alpha" in read and READ_ONLY in ran
+    assert written.startswith("Plan mode is on") and "alpha" in read and refusal() in ran
     assert model.requests[-1].count("plan it\n\n") == 1 and model.requests[-1].count(REMINDER)
     assert not (workspace.project / "made").exists()
     pi.until(
