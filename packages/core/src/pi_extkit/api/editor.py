@@ -79,9 +79,9 @@ class Editor:
         self.typed = typed
         """For `Action.EDITED`: the character that the key stands for, if any."""
         self.labels = labels
-        """Those that the draft would get if it were submitted. See `Host.set_labels`."""
+        """The labels that the draft would get if it were submitted. See `Host.set_labels`."""
         self.draft_labels = draft_labels
-        """Those of `labels` that the draft keeps because its text came back. Assign to change."""
+        """The labels that returned text has brought to the draft. Assign to change them."""
         self.replacement: str | None = None
         self.history: list[str] = []
 

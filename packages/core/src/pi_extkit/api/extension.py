@@ -38,7 +38,7 @@ class Switch(Value):
     commands: tuple[str, ...] = ()
     """Whole lines, such as `/safe on`. In `/safe *`, any arguments count."""
     label: str | None = None
-    """That of messages which must run under the guard."""
+    """The label of messages that must run under the guard."""
 
 
 @dataclass(frozen=True)

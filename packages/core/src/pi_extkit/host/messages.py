@@ -29,7 +29,7 @@ class UserInput(Value):
 
 
 class UserCommand(UserInput):
-    """The same for a template, or for a command or a shell line that was submitted for later.
+    """Like `UserInput`, for a template, or for a command or shell line that is meant for later.
 
     Whoever takes it has to `Host.expand` or `Host.run` it.
     """
@@ -47,7 +47,7 @@ class UserMessage(Value):
     """A user message is about to enter the context."""
 
     labels: tuple[str, ...] = ()
-    """Those that were set when it was typed. See `Host.set_labels`."""
+    """The labels that were set when it was typed. See `Host.set_labels`."""
 
 
 class LabelledMessage(UserMessage):

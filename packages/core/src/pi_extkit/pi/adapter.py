@@ -22,7 +22,7 @@ class OpenCall(Invocation):
         self.id = request.id
         self.request = request.call
         self.busy: bool | None = request.busy
-        """As the call found the agent. It does not hold for a task, or after a dialog."""
+        """Whether the agent was busy at the call. A task or a dialog can outlast that."""
         self.effects: list[Effect] = []
         self.waited = False
         self._wire = wire
@@ -100,7 +100,7 @@ class PiBackend:
             self._wire.write(protocol.Effects(extension=self._name, call=None, effects=effects))
 
     def _publish_soon(self) -> None:
-        """Only the holder of the turn may read the extension's state."""
+        """Publish the view in a turn of its own, since it reads the extension's state."""
         if self._stale.is_set():
             return
         self._stale.set()

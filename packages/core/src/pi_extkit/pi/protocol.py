@@ -100,7 +100,7 @@ class Branch(Value):
 
 
 class Verdict(Value):
-    """Silence is never one: a call that gets no verdict has not been allowed."""
+    """The answer to an event. A tool call that gets no verdict has not been allowed."""
 
     answer: Annotated[base.Answer | None, _Valid] = None
 
@@ -188,7 +188,7 @@ class Status(Value):
 
 
 class Effects(Value):
-    """To apply at once."""
+    """Effects that the bridge applies at once, apart from any result."""
 
     type: Literal["effects"] = "effects"
     extension: str

@@ -52,7 +52,7 @@ class Served:
 
     def accept(self, call: OpenCall) -> None:
         with self._admitting:
-            if self._host.ended:  # Such as the receipt for what `session_end` has sent.
+            if self._host.ended:  # A receipt can come for what `session_end` has sent.
                 self._backend.finish(call, "cancelled")
                 return
             if not self._classify(call):

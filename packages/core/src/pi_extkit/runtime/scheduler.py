@@ -54,7 +54,7 @@ class Scheduler:
         return self._perform(invocation, work)
 
     def withdraw(self, invocation: Invocation) -> bool:
-        """Return whether the invocation had not begun. Then it never will."""
+        """Cancel an invocation that has not begun. Return whether it was such a one."""
         with self._mutex:
             turn = next((turn for turn in self._new if turn[0] is invocation), None)
             if turn:
@@ -115,7 +115,7 @@ class Scheduler:
             self._loop.close()
 
     def _dispatch(self, invocation: Invocation, work: Callable[[], object]) -> None:
-        """One thread serves while it is free, for libraries that are tied to theirs."""
+        """Use the same thread whenever it is free, because some libraries are tied to one."""
         perform = partial(self._perform, invocation, work)
         if self._at_home and not self._at_home.done:
             threading.Thread(target=perform, daemon=True).start()
