@@ -37,7 +37,7 @@ from pi_extkit.host.messages import (
     UserInput,
     UserMessage,
 )
-from pi_extkit.host.screen import Completing, Completions, Unsent
+from pi_extkit.host.screen import Completing, Completions, Option, Passage, Reading, Spot, Unsent
 from pi_extkit.host.session import BranchChange, Model, Session, SessionEnd, SessionStart
 from pi_extkit.host.shell import (
     JobsChanged,
@@ -95,11 +95,14 @@ __all__ = [
     "Model",
     "ModelChange",
     "OnTerminal",
+    "Option",
+    "Passage",
     "PastReply",
     "Pin",
     "Point",
     "ProgramResult",
     "Prompt",
+    "Reading",
     "Receipt",
     "Remark",
     "Reword",
@@ -114,6 +117,7 @@ __all__ = [
     "ShellFinished",
     "ShellJob",
     "Span",
+    "Spot",
     "Summary",
     "Switch",
     "Taken",

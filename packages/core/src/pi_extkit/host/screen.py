@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from pydantic import Field
 
 from pi_extkit.host.base import Answer, Calls, Dialog, Effect, Value
+from pi_extkit.host.styles import Color
 
 Level = Literal["info", "warning", "error"]
 
@@ -66,6 +67,52 @@ class Edit(Dialog[str | None]):
     """`text` is then only a hint of what to type."""
 
 
+class Passage(Value):
+    """A part of a reader's text. If it ends with a newline, an empty row follows it."""
+
+    text: str
+    markdown: bool = False
+    color: Color | None = None
+    """For text that is not Markdown."""
+    note: str = ""
+    """It is shown under the passage, and a line that an option asks for there begins as this."""
+
+
+class Option(Value):
+    """One of a reader's options."""
+
+    label: str
+    asks: str = ""
+    """With this prompt, the user types a line before the reader closes."""
+    after_reading: bool = False
+    """It can be picked only once all of the text has been on screen."""
+
+
+class Spot(Value):
+    """The passage that a reader points at, and the row of the screen on which that begins."""
+
+    passage: int = 0
+    row: int = Field(default=0, ge=0)
+
+
+class Reading(Value):
+    """How the user left a reader: the option's index, the pointer, and the line that they typed."""
+
+    option: int
+    pointer: Spot | None = None
+    text: str = ""
+
+
+class Read(Dialog[Reading | None]):
+    op: Literal["read"] = "read"
+    title: str
+    passages: tuple[Passage, ...]
+    options: tuple[Option, ...] = Field(min_length=1)
+    pointer: Spot | None
+    insist: bool
+    job: int | None
+
+
 class ScreenCalls(Calls, Protocol):
     def notify(self, text: str, level: Level = "info") -> None:
         """Show a notice, which is not stored."""
@@ -94,6 +141,35 @@ class ScreenCalls(Calls, Protocol):
         """
         return self._ask(
             Select(title=title, options=tuple(options), insist=insist, timeout=timeout)
+        )
+
+    def read(
+        self,
+        title: str,
+        text: str | Sequence[Passage],
+        options: Sequence[str | Option],
+        *,
+        pointer: Spot | None = None,
+        insist: bool = True,
+        job: int | None = None,
+    ) -> Reading | None:
+        """`select`, under a text of any length that the user can scroll.
+
+        The options have number keys, unless the reader opens without the user's asking. With a
+        `pointer`, the user moves that from passage to passage. With a `job` that the host knows,
+        the reader follows its output in place of `text`.
+        """
+        passages = (Passage(text=text),) if isinstance(text, str) else tuple(text)
+        offered = tuple(Option(label=one) if isinstance(one, str) else one for one in options)
+        return self._ask(
+            Read(
+                title=title,
+                passages=passages,
+                options=offered,
+                pointer=pointer,
+                insist=insist,
+                job=job,
+            )
         )
 
     def edit(self, title: str, text: str) -> str | None:

@@ -13,7 +13,7 @@ from pi_extkit.host.extras.display import (
     Show,
     ShowCard,
 )
-from pi_extkit.host.screen import Edit, Notify, ReturnText, Select, Unsent
+from pi_extkit.host.screen import Edit, Notify, Read, Reading, ReturnText, Select, Unsent
 from pi_extkit.host.styles import Card, Spans
 from pi_extkit.host.tools import Progress
 from pi_extkit.testing.fake.base import FakeBase
@@ -93,6 +93,16 @@ class FakeScreen(FakeBase):
     def _do_select(self, dialog: Select) -> int | None:
         choice = self.answer(dialog.title, dialog.options)
         return None if choice is None else dialog.options.index(choice)
+
+    def _do_read(self, dialog: Read) -> Reading | None:
+        """`answer` gets the text under the title, and is called again if the option asks."""
+        labels = [option.label for option in dialog.options]
+        shown = "\n".join([dialog.title, "", *(passage.text for passage in dialog.passages)])
+        if (choice := self.answer(shown, labels)) is None:
+            return None
+        index = labels.index(choice)
+        text = self.answer(asks, ()) if (asks := dialog.options[index].asks) else ""
+        return None if text is None else Reading(option=index, pointer=dialog.pointer, text=text)
 
     def _do_edit(self, dialog: Edit) -> str | None:
         return self.answer(dialog.title, ())

@@ -1,16 +1,18 @@
 // Python's questions to the user, one at a time. Typing never answers one: it opens in a pause,
 // and a list steps aside again for any text.
-/** @import { DialogAnswers, Edit, Select } from "../rpc/protocol.js" */
+/** @import { DialogAnswers, Edit, Read, Reading, Select } from "../rpc/protocol.js" */
 /** @import { Input } from "./parts.js" */
+/** @import { Source } from "./reader.js" */
 /** @import { KeyKind } from "./typing.js" */
 import { setTimeout } from "node:timers/promises";
 import { isPaste, printed } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
 import { inert, inertLines } from "../pi/text.js";
+import { Reader } from "./reader.js";
 import { Typing } from "./typing.js";
 
 /**
- * @typedef {Select | Edit} Dialog
+ * @typedef {Select | Edit | Read} Dialog
  */
 
 /** @param {string} data @returns {KeyKind} */
@@ -24,6 +26,8 @@ function kindOfKey(data) {
 export class Dialogs {
   /** The extension whose question waits for a pause. @type {string | undefined} */
   waiting;
+  /** Finds the output of a job, for a reader that follows it. @type {(job: number) => Source | undefined} */
+  sourceOfJob = () => undefined;
   /** @type {{component: unknown, stepAside?: () => void} | undefined} */
   #open;
   /** @type {Promise<unknown>} */
@@ -77,7 +81,8 @@ export class Dialogs {
     const { ui } = ctx;
     for (; ; invited = false) {
       const typing = this.#lastKey && kindOfKey(this.#lastKey[0]) === "text";
-      if (dialog.op === "select" && !dialog.insist && typing) return null;
+      if (dialog.op !== "edit" && !dialog.insist && typing) return null;
+      const waited = this.#wait(invited) > 0;
       await this.#pause(from, invited, signal);
       if (dialog.op === "edit") {
         const title = inertLines(dialog.title);
@@ -90,8 +95,11 @@ export class Dialogs {
       }
       this.#typing.opened(!invited && editor.shown !== "", performance.now());
       const aside = new AbortController();
-      const index = await this.#select(dialog, AbortSignal.any([signal, aside.signal]), aside);
-      if (!aside.signal.aborted || !dialog.insist) return index;
+      const closing = AbortSignal.any([signal, aside.signal]);
+      const answer = await (dialog.op === "read"
+        ? this.#read(dialog, invited && !waited, closing, aside)
+        : this.#select(dialog, closing, aside));
+      if (!aside.signal.aborted || !dialog.insist) return answer;
     }
   }
 
@@ -114,7 +122,7 @@ export class Dialogs {
     }
   }
 
-  /** @param {Select} dialog @param {AbortSignal} signal @param {AbortController} aside */
+  /** @param {Pick<Select, "title" | "options" | "timeout">} dialog @param {AbortSignal} signal @param {AbortController} aside */
   async #select({ title, options, timeout }, signal, aside) {
     /** @type {Set<string>} */
     const labels = new Set(); // pi answers with the label, so equal ones are told apart.
@@ -130,6 +138,48 @@ export class Dialogs {
     return choice === undefined ? null : [...labels].indexOf(choice);
   }
 
+  /** @param {Read} dialog @param {boolean} numbered @param {AbortSignal} signal @param {AbortController} aside */
+  async #read(dialog, numbered, signal, aside) {
+    const { ctx, interactive, drafts } = this.#parts;
+    const source = dialog.job === null ? undefined : this.sourceOfJob(dialog.job);
+    if (!interactive) return this.#readRemotely(dialog, source, signal, aside);
+    /** @type {Reader | undefined} */
+    let reader;
+    /** @type {Promise<Reading | null>} */
+    const shown = ctx.ui.custom(
+      (ui, theme, _, done) => {
+        reader = new Reader({ dialog, numbered, source, ui, theme, done });
+        this.#open = { component: reader, stepAside: () => aside.abort() };
+        signal.addEventListener("abort", () => done(null), { once: true });
+        return reader;
+      },
+      {
+        overlay: true,
+        overlayOptions: { width: "100%", anchor: "bottom-left" },
+        blocked: { kind: "question", message: inert(dialog.title) },
+      },
+    );
+    const answer = await shown.finally(() => (this.#open = undefined));
+    const unsent = !answer && reader?.input?.getValue();
+    if (unsent) drafts.giveBack([unsent]);
+    return answer;
+  }
+
+  /**
+   * A client of pi's RPC mode draws its own dialogs, so it gets the whole text as a list's title.
+   * @param {Read} dialog @param {Source | undefined} source @param {AbortSignal} signal @param {AbortController} aside
+   */
+  async #readRemotely({ title, passages, options, pointer }, source, signal, aside) {
+    const texts = source ? [source.text()] : passages.map(({ text }) => text);
+    const labels = options.map(({ label }) => label);
+    const list = { title: [title, "", ...texts].join("\n"), options: labels, timeout: null };
+    const option = await this.#select(list, signal, aside);
+    if (!options[option ?? -1]) return null;
+    const { asks } = options[Number(option)];
+    const text = asks ? await this.#parts.ctx.ui.input(inert(asks), "", { signal }) : "";
+    return text === undefined ? null : { option: Number(option), pointer, text };
+  }
+
   /** @template T @param {Promise<T>} shown @param {() => void} [stepAside] */
   #track(shown, stepAside) {
     this.#open = { component: this.#parts.screen.focused, stepAside };
@@ -143,6 +193,7 @@ export class Dialogs {
     if (this.hasFocus) {
       const kind = kindOfKey(data);
       if (kind === "confirm" && tui.isKeyRepeat(data)) return { consume: true };
+      if (this.#open?.component instanceof Reader && this.#open.component.takes(data)) return;
       if (!this.#open?.stepAside || !this.#typing.isForEditor(kind, now)) return;
       this.#open.stepAside(); // The editor has the focus again before pi passes this key on.
     }

@@ -3,7 +3,7 @@ export type Protocol = 4;
 export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | ExpectIdle | Interrupt | ChangeJob | DescribeKeys | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
 export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SystemPrompt | Tools | Transcript | GetUsage | WaitingLabels;
 export type Change = SetBookmark | SetModel | SetTheme;
-export type Dialog = AskModel | Edit | Execute | Select;
+export type Dialog = AskModel | Edit | Execute | Read | Select;
 export type EventAnswer = Amend | Block | Completions | Instructions | Intercept | OnTerminal | Remark | Reword | Rewrite | Summary | Taken | Veto;
 export type ToBridge = Status | Effects | Question | Result;
 export type Call = Start | End | Branch | Event | Key | Command | RunTool;
@@ -78,6 +78,7 @@ export interface DialogAnswers {
   ask_model: ModelAnswer | null;
   edit: string | null;
   execute: ProgramResult | null;
+  read: Reading | null;
   select: number | null;
 }
 export interface Alert {
@@ -401,6 +402,30 @@ export interface Execute {
   input: string;
   timeout: number;
   read_only: boolean;
+}
+export interface Passage {
+  text: string;
+  markdown: boolean;
+  color: "accent" | "success" | "warning" | "error" | "muted" | "dim" | null;
+  note: string;
+}
+export interface Option {
+  label: string;
+  asks: string;
+  after_reading: boolean;
+}
+export interface Spot {
+  passage: number;
+  row: number;
+}
+export interface Read {
+  op: "read";
+  title: string;
+  passages: Array<Passage>;
+  options: Array<Option>;
+  pointer: Spot | null;
+  insist: boolean;
+  job: number | null;
 }
 export interface Select {
   op: "select";
@@ -785,4 +810,9 @@ export interface ProgramResult {
   stdout: string;
   stderr: string;
   problem: string;
+}
+export interface Reading {
+  option: number;
+  pointer: Spot | null;
+  text: string;
 }

@@ -2,7 +2,7 @@
 /** @import { CallState } from "./calls.js" */
 /** @import { Peer, Scope } from "./peer.js" */
 /** @import { Registration } from "./process.js" */
-/** @import { AskModel, Call, Change, Edit, Effect, Execute, Query, Question, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
+/** @import { AskModel, Call, Change, Edit, Effect, Execute, Query, Question, Read, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
 import * as rules from "./calls.js";
 import { PythonProcess } from "./process.js";
 import { Strikes } from "./restarts.js";
@@ -18,7 +18,7 @@ import { within } from "./time.js";
  * @property {(peer: Peer) => Start} opening
  * @property {(peer: Peer, effect: Effect, scope: Scope) => void} apply
  * @property {(query: Query | Change, scope: Scope) => unknown} lookUp
- * @property {(peer: Peer, dialog: Select | Edit, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
+ * @property {(peer: Peer, dialog: Select | Edit | Read, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
  * @property {(peer: Peer, errand: Execute | AskModel, signal: AbortSignal, scope: Scope) => unknown} perform
  * @property {(peer: Peer, call: Call) => void} lost The call will get no answer.
  * @property {(peers: Peer[], cause: string, cut: string[]) => void} restarted
@@ -246,7 +246,7 @@ export class Worker {
     /** @param {unknown} value */
     const reply = (value) => process?.write({ type: "answer", id, value });
     const { op } = question;
-    if (op !== "select" && op !== "edit" && op !== "execute" && op !== "ask_model")
+    if (op !== "select" && op !== "edit" && op !== "read" && op !== "execute" && op !== "ask_model")
       return void Promise.resolve(safely(lookUp)(question, open?.scope ?? {})).then(reply, () =>
         reply(null),
       );
