@@ -95,7 +95,7 @@ def test_steering_a_command_and_a_plan(workspace, model, beside, name):
     assert model.requests[-1].count("plan it\n\n") == 1 and model.requests[-1].count(REMINDER)
     assert not (workspace.project / "made").exists()
     pi.until(
-        lambda: "─┤   ├─" in pi.screen or "clutch: disengaged" in pi.screen, "the mode to show"
+        lambda: "─┤   ├─" in pi.screen or "clutch: plan mode on" in pi.screen, "the mode to show"
     )
 
     model.script(Call("write", path="made", content=""), "all made")

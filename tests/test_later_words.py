@@ -65,7 +65,7 @@ def test_a_revision_in_prose_goes_with_the_plan_to_the_review_a_file_and_a_sessi
     pi.press(Keys.ENTER)
     pi.see("Keep planning")
     assert NOTE in pi.screen
-    pi.press(*[Keys.DOWN] * 3, Keys.ENTER)
+    pi.press("4")
     pi.see("Saved the plan")
     saved = (workspace.project / "PLAN.md").read_text()
     assert saved.index(FIRST) < saved.index(OBJECTION) < saved.index(REVISION)

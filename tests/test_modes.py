@@ -162,7 +162,7 @@ def test_a_message_typed_in_plan_mode_keeps_it_and_the_engagement_waits(
     workspace.open_gate()
     assert_planned(workspace, 2 + later, "only think")
     pi.see("second is waiting")
-    assert pi.border.endswith(ENGAGING) and "Clutch engaged" not in pi.screen
+    assert pi.border.endswith(ENGAGING) and "Plan mode off:" not in pi.screen
     pi.submit("now do it")
     pi.see("now do it")
     workspace.open_gate("second")

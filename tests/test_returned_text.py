@@ -109,7 +109,7 @@ def test_recalled_messages_stay_in_plan_mode(working, workspace, model):
 def test_a_draft_from_a_failed_run_keeps_plan_mode(working, workspace, model, keys, planning):
     pi = working(Reply("no quota", status=400), flags=["--no-session", "--disengaged"])
     pi.press("one", Keys.ALT_ENTER, Keys.ALT_E)
-    pi.see("engagement pending")
+    pi.see("Plan mode off once")
     workspace.open_gate()
     pi.see_draft("one")
     pi.see(STILL)

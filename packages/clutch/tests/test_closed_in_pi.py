@@ -254,11 +254,10 @@ def test_the_model_can_ask_for_the_network_or_to_write_and_gets_only_that(
     assert "# needs network: reason" in model.request(1).texts()[0]
 
 
-def test_with_nobody_to_ask_or_too_much_to_show_the_answer_is_no(workspace, model):
-    commands = ["# needs write: please\ntouch made", "# Needs write: x" + "\ntouch made" * 30]
-    model.script(Reply(calls=[Call("bash", command=command) for command in commands]))
+def test_with_nobody_to_ask_the_answer_is_no(workspace, model):
+    model.script(Call("bash", command="# Needs write: please\ntouch made"))
     workspace.run("pi", "-p", "go", "--disengaged")
-    nobody, long = model.request(2).texts("tool")
+    (nobody,) = model.request(2).texts("tool")
     assert "nobody is there to allow it" in nobody
-    assert "at most 2,000 characters and 20 lines" in long
+    assert "/clutch review" in nobody and "Alt+E" not in nobody
     assert not (workspace.project / "made").exists()

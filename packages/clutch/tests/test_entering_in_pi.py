@@ -42,6 +42,19 @@ def test_the_planning_model_is_undone_on_engaging_go_and_fresh(workspace, models
     assert "defaultThinkingLevel" not in workspace.settings
 
 
+@pytest.mark.parametrize(
+    ("setting", "name"), [("scripted/planner:high", "planner"), (":high", "own")]
+)
+def test_the_planning_model_takes_a_thinking_level(workspace, models, setting, name):
+    workspace.configure(clutch={"planModel": setting})
+    pi = workspace.start("--model", "scripted/own", "--thinking", "low")
+    for expected in (name, "high"), ("own", "low"):
+        pi.press(Keys.ALT_E)
+        body = workspace.ask(pi).body
+        assert (body["model"], body["reasoning_effort"]) == expected
+    assert "defaultThinkingLevel" not in workspace.settings
+
+
 def test_a_model_that_is_picked_by_hand_wins(workspace, models):
     pi = workspace.start("--disengaged")
     assert models(pi) == "planner"

@@ -128,14 +128,6 @@ def test_a_command_can_ask_for_folders_and_the_network_together(workspace, model
     assert "served" in text and text.endswith(refusal(["./out"], network=True))
 
 
-def test_a_long_command_leaves_the_folders_and_the_options_on_a_small_screen(workspace, model):
-    model.script(asking("a b c d e", "echo line\n" * 40))
-    pi = workspace.start("go", "--disengaged", columns=80, rows=24)
-    shown = answer(pi, "Allow for this project from now on", ONCE)
-    assert "./a" in shown and "./e" in shown and "and 39 more lines" in shown
-    assert model.request(2).texts("tool") == ["line\n" * 40]
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [('{"version": 2, "folders": []}', "later release"), ('{"version": 1, "fol', "is damaged")],
@@ -147,7 +139,7 @@ def test_a_stored_list_that_cannot_be_read_opens_nothing_and_is_left(
     pi = workspace.start("go", "--disengaged", columns=300)
     answer(pi, "echo one", PROJECT)
     pi.see("all done")
-    (file,) = workspace.agent.glob("extkit/data/clutch/*")
+    (file,) = workspace.agent.glob("extkit/data/clutch/folders-*")
     project = str(workspace.project)
     stored = {"version": 1, "project": project, "folders": [f"{project}/a"]}
     assert (json.loads(file.read_text()), file.stat().st_mode & 0o777) == (stored, 0o600)

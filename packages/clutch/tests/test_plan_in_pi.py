@@ -79,6 +79,25 @@ def test_an_approved_plan_survives_compaction_until_the_user_plans_again(planned
     assert compact_and_ask(planned, model).count(PLAN) == 0
 
 
+def test_a_plan_that_was_approved_in_the_users_own_words_survives_compaction(workspace, model):
+    model.script(f"<plan>\n{PLAN}\n</plan>", Call("write", path="made", content="x"))
+    workspace.configure(clutch={"key": "alt+p"})
+    pi = workspace.start("plan it", "--disengaged")
+    pi.see("Plan ready")
+    pi.submit("yes, go ahead")
+    (refusal,) = model.request(3).texts("tool")
+    assert "/clutch review" in refusal and "Alt+P" in refusal
+    pi.see("reply 3")
+    pi.see_idle()
+    pi.press("\x1bp", "go ahead", Keys.ENTER)
+    assert model.request(4).count(PLAN) == 1
+    pi.see("reply 4")
+    request = compact_and_ask(pi, model)
+    assert PLAN in request.texts()[0] and request.count(PLAN) == 1
+    pi.command("/keys")
+    pi.see("alt+p  turn plan mode on or off")
+
+
 def test_save_writes_markdown_and_never_overwrites_unasked(planned, workspace):
     planned.command("/clutch save")
     planned.see("Saved the plan")

@@ -1,13 +1,13 @@
 """What the plan is, its review, and its file."""
 
 import os
+import re
 import sys
 
 import pytest
 
 from clutch.plan.files import LIMIT
-from clutch.plan.review import OPTIONS
-from clutch.plan.wording import CHANGED, IMPLEMENT, LATER
+from clutch.plan.wording import AGAIN, CHANGED, COMMENTS, IMPLEMENT, LATER, NOTES
 from clutch.wording import REMINDER
 from pi_extkit.testing import Keys, Reply
 
@@ -30,9 +30,19 @@ def say(pi, model, text, reply):
 
 
 def choose(pi, option):
-    pi.see("→ Implement here")
-    pi.press(*[Keys.DOWN] * OPTIONS.index(option), Keys.ENTER)
+    pi.press(pi.until(lambda: re.search(rf"[→ ] (\d) {option}", pi.screen), option)[1])
+
+
+def leave(pi, option):
+    choose(pi, option)
     pi.see_no("Keep planning")
+
+
+def comment(pi, text):
+    choose(pi, "Comment")
+    pi.see("empty removes it")
+    pi.press(Keys.CTRL_U, text, Keys.ENTER)
+    pi.see_no("empty removes it")
 
 
 @pytest.fixture
@@ -66,9 +76,6 @@ def test_the_whole_way_from_a_task_to_a_fresh_session(workspace, model):
     assert "</plan>" in workspace.sessions()[0].read_text()
 
     pi.press(Keys.ENTER)
-    pi.see("Keep planning")
-    places = [pi.screen.rindex(option) for option in OPTIONS]
-    assert places == sorted(places)
     choose(pi, "Edit")
     pi.see("Edit the plan")
     pi.paste("\n3. Add a test.")
@@ -82,6 +89,115 @@ def test_the_whole_way_from_a_task_to_a_fresh_session(workspace, model):
     assert "┤" not in pi.border and READY not in pi.screen
 
 
+@pytest.mark.parametrize(("columns", "rows"), [(80, 24), (40, 12)])
+def test_from_a_task_through_comments_and_a_revision_to_a_fresh_session(
+    workspace, model, columns, rows
+):
+    workspace.load("cc_steer", "bang")
+    steps = [f"Step {letter}." for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
+    first, second = (
+        "# The `new` page\n\n" + "\n".join(f"{n}. {step}" for n, step in enumerate(some, 1))
+        for some in (steps, [*steps[1:-1], "Step Z, gently."])
+    )
+    pi = workspace.start(columns=columns, rows=rows)
+    assert "all of the user's constraints" in say(pi, model, "/plan it", block(first)).texts()[0]
+    pi.press(Keys.ENTER)
+    pi.see("▌The new page")
+    assert "→ 1 Implement here" in pi.screen and pi.lines[-1].endswith("6 Keep planning")
+    assert "% full)" in pi.screen and "Step Z" not in pi.screen
+    pi.press(Keys.END)
+    comment(pi, "be gentle")
+    pi.see("» be gentle")
+    pi.press(Keys.HOME, Keys.DOWN)
+    comment(pi, "not this step")
+    pi.see("▌1. Step A.\n│» not this step")
+    leave(pi, "Keep planning")
+    pi.see("with 2 comments")
+    model.script(f"{block(second)}\nover")
+    pi.press(Keys.ENTER)
+    choose(pi, "Send comments")
+    assert model.request(2).texts()[-1] == (
+        f"{COMMENTS}\n\n> 1. Step A.\n\nnot this step\n\n> 26. Step Z.\n\nbe gentle\n\n{REMINDER}"
+    )
+    pi.see("Plan ready ·")
+    pi.press(Keys.ENTER)
+    choose(pi, "Show changes")
+    pi.see("- 1. Step A.")
+    assert "Step B" not in pi.screen  # It has only got another number.
+    pi.press(Keys.END)
+    pi.see("+ 25. Step Z, gently.")
+    choose(pi, "Implement in a fresh session")
+    assert model.request(3).texts() == [f"{IMPLEMENT}\n\n{second}"]
+    pi.until(lambda: '"name":"The new page"' in workspace.sessions()[-1].read_text(), "the name")
+
+
+def test_comments_outlast_a_reload_and_a_quit_and_go_with_an_approval(plan, workspace, model):
+    pi = plan(columns=80, rows=24)
+    pi.press(Keys.ENTER)
+    comment(pi, "a mistake")
+    pi.see("» a mistake")
+    comment(pi, "")
+    pi.see("6 Keep planning")
+    pi.press(Keys.DOWN)
+    comment(pi, "to the left")
+    pi.see("» to the left")
+    pi.press(Keys.ESCAPE)
+    pi.see("with 1 comment")
+    pi.command("/reload")
+    pi.see("Reloaded")
+    say(pi, model, "and the logo?", "It stays.")
+    pi.close()
+
+    pi = workspace.start("--continue", columns=80, rows=24)
+    pi.see("with 1 comment")
+    pi.press(Keys.ENTER)
+    pi.see("» to the left")
+    assert "You:\n and the logo?" in pi.screen and "It stays." in pi.screen
+    model.script(block(SECOND))
+    choose(pi, "Ask for the plan again")
+    assert model.request(3).texts()[-1] == f"{AGAIN}\n\n{REMINDER}"
+    pi.see("2. Keep the logo")
+    pi.see("with 1 comment")
+    pi.press(Keys.ENTER)
+    comment(pi, "")
+    pi.see("» to the left")
+    pi.press(Keys.DOWN)
+    comment(pi, "to the right")
+    pi.see("» to the right")
+    model.script(workspace.gate())
+    choose(pi, "Implement here")
+    notes = f"{NOTES}\n\n> 1. Move the `nav`.\n\nto the right"
+    assert model.request(4).texts()[-1].startswith(f"{IMPLEMENT}\n\n{SECOND}\n\n{notes}\n\n<")
+    pi.see("gate is waiting")
+    pi.command("/clutch review")
+    pi.see("→ 1 Close   2 Save")
+    assert "Keep the logo" in pi.screen and "Implement" not in pi.screen.partition("follows")[2]
+
+
+def test_an_edit_keeps_what_it_leaves_alone_and_the_model_is_told_where(workspace, model):
+    mine = "all:\n\tmake one\n\x1b]0;title\x07\n\tmake two"
+    (file := workspace.project / "PLAN.md").write_text(mine)
+    pi = workspace.start("--disengaged", columns=80, rows=24)
+    pi.command("/clutch load")
+    pi.see(READY)
+    pi.press(Keys.ENTER)
+    for typed, content in ("", mine), (" more", f"{mine} more\n"):
+        choose(pi, "Edit")
+        pi.see("Edit the plan")
+        pi.press(typed, Keys.ENTER)
+        pi.see("Keep planning")
+        assert file.read_text() == content
+    assert not any(b"\x1b]0;title" in data for _, data in pi.output)
+    leave(pi, "Keep planning")
+    request = say(pi, model, "like so?", "Yes.")
+    assert request.count("The user changed the plan") == 1
+    assert request.count("- \tmake two\n+ \tmake two more\n</user-edit>") == 1
+
+    pi.command("/clutch save docs/plans/")
+    pi.see("Saved the plan")
+    assert (workspace.project / "docs/plans/all.md").read_text().startswith(mine)
+
+
 def test_only_a_choice_approves_and_only_once(plan, workspace, model):
     workspace.load("cc_steer")
     pi = plan()
@@ -90,7 +206,7 @@ def test_only_a_choice_approves_and_only_once(plan, workspace, model):
     pi.press(Keys.ESCAPE)
     pi.see(READY)
     pi.press(Keys.ENTER)
-    choose(pi, "Keep planning")
+    leave(pi, "Keep planning")
     pi.press(Keys.ENTER)
     pi.see("Keep planning")
     pi.press("look")

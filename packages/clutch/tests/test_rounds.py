@@ -112,7 +112,9 @@ def test_what_is_approved_is_the_newest_block_or_last_whole_reply_with_the_later
             engaged, block, last, later = engaged or bool(sent), None, None, []
         elif step == "edit":
             answers = iter(["Edit", text, None])
-            host.answer = lambda title, options, answers=answers: next(answers)
+            host.answer = lambda title, options, answers=answers: (
+                None if "Close" in options else next(answers)
+            )
             host.command("/clutch review")
             block, later = (block or last) and text, []
         elif step == "compact":
@@ -189,7 +191,7 @@ def warnings(objected, monkeypatch):
 
 @pytest.mark.parametrize("verb", ["go", "fresh"])
 def test_cancelling_the_choice_between_two_plans_warns(objected, warnings, tmp_path, verb):
-    objected.command(f"/clutch save {tmp_path}")
+    objected.command(f"/clutch save {tmp_path / 'PLAN.md'}")
     (tmp_path / "PLAN.md").write_text("Mine.")
     talk(objected, "again", "<plan>\nC\n</plan>")
     objected.answer = lambda title, options: None

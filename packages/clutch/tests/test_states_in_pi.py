@@ -60,7 +60,7 @@ def test_the_command_does_the_same(workspace):
     pi.command("/clutch sideways")
     pi.see("Usage: /clutch")
     pi.command("/clutch status")
-    pi.until(lambda: pi.screen.count("Clutch disengaged") == 2)
+    pi.until(lambda: pi.screen.count("Plan mode on:") == 2)
 
 
 def test_the_key_can_be_changed(workspace, results):
@@ -88,7 +88,9 @@ def test_the_indicator_takes_seven_cells_and_nothing_else(workspace, model, them
     assert len(pi.border) == 100
     row = next(row for row in pi.cells if row[-2].data == "├")
     assert len({cell.fg for cell in row[-10:]}) == 1
-    assert "plan mode" not in pi.screen
+    assert pi.border.endswith("─ plan mode ─┤   ├─") and "clutch: plan mode" not in pi.screen
+    pi.resize(20, 12)
+    pi.until(lambda: pi.border == "─" * 13 + "─┤   ├─", "the cells without the words")
 
 
 def test_without_room_in_the_border_the_footer_shows_it(workspace):
@@ -98,9 +100,9 @@ def test_without_room_in_the_border_the_footer_shows_it(workspace):
     workspace.load(workspace.javascript("cramped", editor))
     pi = workspace.start()
     pi.press(Keys.ALT_E)
-    pi.see("clutch: disengaged (plan mode)")
+    pi.see("clutch: plan mode on")
     pi.press(Keys.ALT_E)
-    pi.see_no("clutch: disengaged")
+    pi.see_no("clutch: plan mode")
 
 
 def test_a_press_while_the_agent_works_waits_until_it_settles(workspace, model):
@@ -110,7 +112,7 @@ def test_a_press_while_the_agent_works_waits_until_it_settles(workspace, model):
     pi.see("gate is waiting")
     pi.press(Keys.ALT_E)
     shows(pi, DISENGAGING)
-    pi.see("disengagement pending")
+    pi.see("Plan mode on once")
     pi.press(Keys.ALT_E)
     pi.see("Pending change cancelled")
     shows(pi, ENGAGED)
@@ -119,7 +121,7 @@ def test_a_press_while_the_agent_works_waits_until_it_settles(workspace, model):
     assert stored(workspace) == []
     workspace.open_gate()
     shows(pi, DISENGAGED)
-    pi.see("Clutch disengaged")
+    pi.see("Plan mode on:")
     assert model.request(3).count("clutch") == 0
     assert (workspace.project / "made").exists()
     assert stored(workspace) == [{"version": 1, "engaged": False}]
@@ -163,7 +165,7 @@ def test_a_toggle_settles_after_compaction_and_the_definition_is_there_once(work
     shows(pi, ENGAGING)
     model.summary.release()
     shows(pi, ENGAGED)
-    pi.see("Clutch engaged")
+    pi.see("Plan mode off:")
     first = workspace.ask(pi)
     pi.press(Keys.ALT_E)
     second = workspace.ask(pi)
@@ -204,7 +206,7 @@ def test_the_flag_applies_once_not_to_reload_or_a_new_session(workspace):
         pi.command(command)
         pi.see(done)
         pi.command("/clutch status")
-        pi.see("Clutch engaged")
+        pi.see("Plan mode off:")
 
 
 def test_a_session_of_the_typescript_extension_opens_disengaged(workspace, model):

@@ -64,7 +64,6 @@ def test_an_unknown_tool_asks_once_for_the_session_or_is_denied(workspace, model
     for step, keys in enumerate([Keys.DOWN + "\r", "\r", Keys.ESCAPE, Keys.DOWN * 2 + "\r"]):
         pi.see(f'{{"step": {step}}}')
         pi.see("Plan mode: deploy may write")
-        pi.see("clutch: disengaged")  # The dialog hides the border.
         pi.press(keys)
     ran = [answer == "deploy ran" for answer in model.request(6).texts("tool")]
     assert ran == [True, False, False, True, True]

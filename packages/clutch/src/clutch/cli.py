@@ -7,9 +7,10 @@ from pi_extkit import cli
 ABOUT = """A plan mode for pi in which neither the model's tools nor its shell can write.
 
 In pi:
-  Alt+E, /clutch          toggle plan mode (pi --disengaged starts in it)
+  Alt+E, /clutch          turn plan mode on or off (/keys shows the key that is bound)
+  pi --disengaged         start in plan mode
   /plan [task]            enter plan mode, and send the task
-  Enter on nothing        review the plan: implement, edit or save it
+  Enter on nothing        review the plan: read, comment on, edit or implement it
   /clutch go [notes]      leave plan mode and implement the plan
   /clutch fresh [notes]   the same, in a new session that holds only the plan
   /clutch save [path]     write the plan as Markdown

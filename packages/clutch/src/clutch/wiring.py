@@ -5,16 +5,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, NonNegativeFloat
 
 from clutch import wording
+from clutch.alerts import Alerts
 from clutch.guard.tools import ToolGuard
 from clutch.mode.switch import FLAG, Mode
 from clutch.plan.blocks import TAG
-from clutch.plan.review import VERBS, Plans
+from clutch.plan.commands import VERBS, Plans
 from pi_extkit import (
+    Action,
     Api,
     Block,
+    Hint,
     Host,
     Intercept,
     KeyName,
@@ -23,6 +26,7 @@ from pi_extkit import (
     Settings,
     ToolCall,
     ToolRun,
+    UserMessage,
 )
 
 CHOICES = ("engage", "disengage", "status", *VERBS, "forget")
@@ -34,6 +38,7 @@ class ClutchSettings(Settings):
     writable: tuple[str, ...] = ()
     plan_model: str | None = None
     start: Literal["engaged", "disengaged"] = "engaged"
+    alert_after_seconds: NonNegativeFloat = 30
 
 
 class Memory(BaseModel):
@@ -46,9 +51,14 @@ class Memory(BaseModel):
 class Clutch:
     def __init__(self, api: Api) -> None:
         settings = api.settings(ClutchSettings)
-        self.tools = ToolGuard(settings.key, settings.allow, settings.writable)
+        self.alerts = Alerts(settings.alert_after_seconds)
+        self.tools = ToolGuard(settings.key, settings.allow, settings.writable, self.alerts)
         self.mode = Mode(api, settings.key, settings.plan_model, self.on_mode)
-        self.plans = Plans(api, self.mode)
+        self.plans = Plans(api, self.mode, self.alerts)
+        api.describe_keys(
+            Hint((settings.key,), "turn plan mode on or off"),
+            Hint((Action.SUBMIT,), "on an empty editor, review the plan"),
+        )
 
     def on_start(self, _: SessionStart, host: Host) -> None:
         memory = host.recall(Memory) or Memory()
@@ -58,11 +68,16 @@ class Clutch:
         self.mode.start(memory.engaging_at, host)
 
     def on_mode(self, host: Host) -> None:
+        self.alerts.restart()
         if self.mode.state.engaged:  # The agent may go straight on to real work.
             self.tools.shell.rest()
         else:
             self.tools.shell.prepare(host.session)
         self.remember(host)
+
+    def on_pending_message(self, message: UserMessage, host: Host) -> None:
+        self.mode.on_message(message, host)
+        self.plans.handover.on_work(host)
 
     def remember(self, host: Host) -> None:
         host.remember(self._memory(self.mode.engaging_at(host)))
@@ -131,16 +146,19 @@ def setup(api: Api) -> None:
     on.session_start(clutch.on_start)
     on.branch_change(mode.on_branch)
     # In this order: once `on_idle` has engaged the clutch, a first plan would not be looked for.
-    on.idle.when(lambda: plans.exists or not mode.state.engaged)(plans.refresh)
+    on.idle.when(lambda: plans.current.exists or not mode.state.engaged)(plans.on_idle)
     on.idle.when(lambda: mode.state.pending)(mode.on_idle)
     on.labelled_message.when(lambda: mode.state.engaged)(mode.on_message)
-    on.user_message.when(lambda: mode.state.pending)(mode.on_message)
+    on.user_message.when(lambda: mode.state.pending)(clutch.on_pending_message)
 
-    on.session_start(plans.refresh)
+    on.session_start(plans.on_start)
     on.branch_change(plans.on_branch)
-    on.agent_start.when(lambda: bool(plans.round.marked))(plans.on_agent_start)
-    on.user_message.when(plans.replans)(plans.drop_approved)
-    on.receipt(plans.on_receipt)
+    on.agent_start.when(lambda: bool(plans.current.round.marked))(plans.on_agent_start)
+    on.agent_start.when(lambda: clutch.alerts.wanted and not mode.state.engaged)(
+        clutch.alerts.restart
+    )
+    on.user_message.when(plans.handover.replans)(plans.handover.drop_approved)
+    on.receipt(plans.handover.on_receipt)
 
     on.tool_call.when(lambda: not mode.state.engaged)(clutch.on_tool_call)
     on.tool_run(clutch.on_tool_run)

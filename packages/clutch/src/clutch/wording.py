@@ -13,8 +13,9 @@ DEFINITION = (
     "write a plan, and change nothing. Your shell then cannot write, except in $TMPDIR, or reach "
     "the network or this machine's servers. To ask the user for more, begin a command with the "
     'line "# needs network: reason" or "# needs write: reason". Put a finished plan between <plan> '
-    "and </plan>, each on a line of its own, and send it whole again when you revise it. Engaged "
-    "means that you work as usual."
+    "and </plan>, each on a line of its own, and send it whole again when you revise it. A new "
+    "session may get the plan and nothing else, so give it a heading and all of the user's "
+    "constraints. Engaged means that you work as usual."
 )
 TAGS = ("clutch disengaged", "clutch engaged")
 REMINDER = "<clutch disengaged>Plan mode: read and plan, change nothing.</clutch>"
@@ -36,16 +37,17 @@ USAGE = (
 )
 
 BADGES = {
-    DISENGAGING: Badge("──┤⣿├──", "clutch: disengagement pending"),
-    DISENGAGED: Badge("─┤   ├─", "clutch: disengaged (plan mode)"),
-    ENGAGING: Badge("─┤⣿⣿⣿├─", "clutch: engagement pending"),
+    DISENGAGING: Badge("──┤⣿├──", "clutch: plan mode starting", "plan mode starting"),
+    DISENGAGED: Badge("─┤   ├─", "clutch: plan mode on", "plan mode"),
+    ENGAGING: Badge("─┤⣿⣿⣿├─", "clutch: plan mode ending", "plan mode ending"),
 }
 STATUS = {
-    ENGAGED: "Clutch engaged: the model can write.",
-    DISENGAGING: "Clutch disengagement pending: plan mode starts when the agent settles.",
-    DISENGAGED: "Clutch disengaged: plan mode, files are read-only.",
-    ENGAGING: "Clutch engagement pending: plan mode ends when the agent settles.",
+    ENGAGED: "Plan mode off: the model can write.",
+    DISENGAGING: "Plan mode on once the agent stops, or with your next message.",
+    DISENGAGED: "Plan mode on: files are read-only.",
+    ENGAGING: "Plan mode off once the agent stops, or with your next message.",
 }
+TYPED_IN_PLAN_MODE = "Plan mode on for one more turn: that message was typed in plan mode."
 
 
 def refusal(
@@ -65,8 +67,11 @@ def refusal(
     )
 
 
-def blocked(tool: str, key: str, why: str = "") -> str:
+def blocked(tool: str, key: str | None, why: str = "") -> str:
+    """Outside the terminal, no `key` is bound."""
+    by_key = f"{key.title()} or " if key else ""
     return (
         f"Plan mode is on, so {tool} did not run{why}. Go on planning. "
-        f"The user can leave plan mode with {key.title()} or /clutch engage."
+        "Saying yes does not end plan mode: the user approves a plan in the review, which "
+        f"/clutch review opens, or leaves plan mode with {by_key}/clutch engage."
     )

@@ -1,6 +1,6 @@
 """Asks the user for what a shell command says that it needs."""
 
-import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from clutch import wording
 from clutch.guard import policy
 from clutch.guard.folders import OpenFolders, label, locate
 from clutch.guard.policy import Need, Rights
-from clutch.guard.questions import SESSION, SHOWN, Denied, choose
+from clutch.guard.questions import SESSION, Denied, Questions
 from pi_extkit import Host
 
 if TYPE_CHECKING:
@@ -16,15 +16,12 @@ if TYPE_CHECKING:
 
 NETWORK, UNCONFINED = "Allow the network for this session", "Allow once, with no sandbox at all"
 PROJECT = "Allow for this project from now on"
-SHOWN_LINES = 20
-"""A command that asks for more is shown whole, so it has to fit on a screen."""
-COLUMNS, ROWS = 76, 8
-"""The room that a question leaves for folders and a command, on a screen of 80 by 24."""
 NOBODY = "nobody is there to allow it"
 
 
 class Needs:
-    def __init__(self) -> None:
+    def __init__(self, questions: Questions) -> None:
+        self._questions = questions
         self.network = False
         """Whether the user has allowed it for this session."""
         self.folders = OpenFolders()
@@ -37,11 +34,11 @@ class Needs:
             if need.what == "folders" and not write:
                 once += self._ask_for_folders(need, command, places, host)
             elif need.what == "write" and not write:
-                if _ask(wording.NEEDS["write"], need, command, [UNCONFINED], host) == UNCONFINED:
+                if self._ask(need, command, [UNCONFINED], host) == UNCONFINED:
                     return None
                 write = True
             elif need.what == "network" and not (network or self.network):
-                if _ask(wording.NEEDS["network"], need, command, [NETWORK], host) == NETWORK:
+                if self._ask(need, command, [NETWORK], host) == NETWORK:
                     self.network = True
                 network = True
         folders = dict.fromkeys([*self._lasting(places, host), *once])
@@ -64,29 +61,18 @@ class Needs:
             if why := places.objection(folder):
                 raise Denied(f"{wanted[folder]} {why}. {wording.OTHER_WAYS}")
         if new:
-            answer = _offer(new, list(filter(places.is_tracked, new)), need, command, host)
+            tracked = list(filter(places.is_tracked, new))
+            names = [label(one, project) + wording.TRACKED * (one in tracked) for one in new]
+            answer = self._ask(need, command, [] if tracked else [SESSION, PROJECT], host, names)
             if answer == SESSION:
                 self.folders.for_session += new
             elif answer == PROJECT:
                 self.folders.keep(new, host)
         return list(wanted)
 
-
-def _offer(folders: list[Path], tracked: list[Path], need: Need, command: str, host: Host) -> str:
-    names = [label(one, host.session.cwd) + wording.TRACKED * (one in tracked) for one in folders]
-    title = "\n  ".join([wording.NEEDS["folders"], *names])
-    if tracked:
-        return _ask(title, need, command, [], host)
-    # The folders limit what it can do, so a long command gives way to the options.
-    rows = [row for line in command.split("\n") for row in textwrap.wrap(line, COLUMNS)]
-    if len(rows) > (room := ROWS - len(folders)):
-        rows[room - 1 :] = [f"… and {len(rows) - room + 1:,} more lines"]
-    return choose("\n".join([title, "", *rows]), [SESSION, PROJECT], NOBODY, host)
-
-
-def _ask(title: str, need: Need, command: str, wider: list[str], host: Host) -> str:
-    if len(command) > SHOWN or command.count("\n") >= SHOWN_LINES:
-        limit = f"{SHOWN:,} characters and {SHOWN_LINES} lines"
-        raise Denied(f"a command that asks for more may have at most {limit}")
-    question = f"{title}\nReason: {need.reason or 'none given'}\n\n{command}"
-    return choose(question, wider, NOBODY, host)
+    def _ask(
+        self, need: Need, command: str, wider: list[str], host: Host, folders: Sequence[str] = ()
+    ) -> str:
+        asks = "\n  ".join([wording.NEEDS[need.what], *folders])
+        question = f"{asks}\nReason: {need.reason or 'none given'}"
+        return self._questions.choose(question, command, wider, NOBODY, host)

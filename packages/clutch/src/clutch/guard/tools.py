@@ -4,19 +4,23 @@ import json
 from collections.abc import Mapping, Sequence
 
 from clutch import wording
+from clutch.alerts import Alerts
 from clutch.guard import policy
 from clutch.guard.needs import Needs
 from clutch.guard.policy import Verdict
-from clutch.guard.questions import SESSION, SHOWN, Denied, choose
+from clutch.guard.questions import SESSION, Denied, Questions
 from clutch.guard.shell import Shell
 from pi_extkit import Block, Host, Intercept, Rewrite, ToolCall, ToolRun
 
 
 class ToolGuard:
-    def __init__(self, key: str, allow: Sequence[str], writable: Sequence[str]) -> None:
+    def __init__(
+        self, key: str, allow: Sequence[str], writable: Sequence[str], alerts: Alerts
+    ) -> None:
         self.approved: list[str] = []
         """The tools, and the kinds of call, that the user has allowed for this session."""
-        self.needs = Needs()
+        self._questions = Questions(alerts)
+        self.needs = Needs(self._questions)
         self.shell = Shell(writable)
         self._key = key
         self._allow = allow
@@ -30,7 +34,7 @@ class ToolGuard:
             case Verdict.ASK:
                 return self._ask(call, host.tool_input(call), "may write", host)
             case Verdict.BLOCK:
-                return self._blocked(call)
+                return self._blocked(call, host)
 
     def run(self, call: ToolRun, host: Host) -> Block | Rewrite | None:
         arguments, shell = host.tool_input(call), self.shell.confined(host)
@@ -42,7 +46,7 @@ class ToolGuard:
             rights = self.needs.settle(command, shell.places(host), host)
             return None if rights is None else shell.rewrite(call, command, rights, host)
         except Denied as why:
-            return self._blocked(call, f": {why}")
+            return self._blocked(call, host, f": {why}")
 
     def _ask(
         self, call: ToolCall, arguments: Mapping[str, object], doubt: str, host: Host
@@ -52,8 +56,6 @@ class ToolGuard:
         if known or policy.only_reads(call.name, arguments):
             return None
         shown = json.dumps(arguments, ensure_ascii=False)
-        if len(shown) > SHOWN:
-            shown = f"{shown[:SHOWN]}… and {len(shown) - SHOWN:,} more characters"
         lasting = {SESSION: call.name}
         if kind:
             like = kind if len(kind) <= 100 else f"{kind[:100]}…"
@@ -61,14 +63,15 @@ class ToolGuard:
                 f"Allow {like} for this session": f"{call.name} {kind}",
                 f"Allow every call of {call.name} for this session": call.name,
             }
-        title = f"Plan mode: {call.name} {doubt}. Run it?\n{shown}"
+        question = f"Plan mode: {call.name} {doubt}. Run it?"
         try:
-            answer = choose(title, list(lasting), f"it {doubt}", host)
+            answer = self._questions.choose(question, shown, list(lasting), f"it {doubt}", host)
         except Denied as why:
-            return self._blocked(call, f": {why}")
+            return self._blocked(call, host, f": {why}")
         if answer in lasting:
             self.approved.append(lasting[answer])
         return None
 
-    def _blocked(self, call: ToolCall, why: str = "") -> Block:
-        return Block(wording.blocked(call.name, self._key, why))
+    def _blocked(self, call: ToolCall, host: Host, why: str = "") -> Block:
+        key = self._key if host.session.interactive else None
+        return Block(wording.blocked(call.name, key, why))

@@ -1,6 +1,16 @@
-"""The `planModel` setting: another model for as long as the clutch is disengaged."""
+"""The `planModel` setting: another model or thinking level for as long as plan mode is on."""
 
 from pi_extkit import Api, Entry, Host, Model
+
+LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+def choose(setting: str, own: Model) -> Model:
+    """Read `provider/id`, `provider/id:level` or `:level`. An id may have colons of its own."""
+    name, colon, level = setting.rpartition(":")
+    if colon and level in LEVELS:
+        return Model(id=name or own.id, thinking=level)
+    return own if setting == own.id else Model(id=setting)
 
 
 class Swap(Entry):
@@ -20,11 +30,11 @@ class PlanningModel:
     def use(self, host: Host, *, planning: bool) -> None:
         if not planning:
             self._undo(host)
-        elif self._wanted and (own := host.model) and own.id != self._wanted:
-            if problem := host.set_model(Model(id=self._wanted)):
+        elif self._wanted and (own := host.model) and (new := choose(self._wanted, own)) != own:
+            if problem := host.set_model(new):
                 host.notify(f"clutch: planModel is not used: {problem}.", "warning")
             else:
-                self._swap = Swap(planning=self._wanted, own=own)
+                self._swap = Swap(planning=new.id, own=own)
         self._store()
 
     def follow_branch(self, host: Host) -> None:

@@ -75,7 +75,7 @@ class Mode(EditorWrapper):
     def request(self, engage: bool, host: Host) -> None:
         state = self.state.request(engage, busy=host.busy)
         cancelled = self.state.pending and not state.pending and state.engaged == self.state.engaged
-        host.notify(("Pending change cancelled. " if cancelled else "") + wording.STATUS[state])
+        host.notify(wording.STATUS[state] + " Pending change cancelled." * cancelled)
         self._enter(state, host)
 
     def engaging_at(self, host: Host) -> int | None:
@@ -113,8 +113,7 @@ class Mode(EditorWrapper):
     def _settle(self, host: Host, *, planning: bool) -> None:
         state = self.state.settled(planning=planning)
         if state != self.state:
-            why = "That message was typed in plan mode. " if state == ENGAGING else ""
-            host.notify(why + wording.STATUS[state])
+            host.notify(wording.TYPED_IN_PLAN_MODE if state == ENGAGING else wording.STATUS[state])
             self._enter(state, host)
 
     def _enter(self, state: State, host: Host) -> None:

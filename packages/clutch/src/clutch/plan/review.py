@@ -1,254 +1,131 @@
-"""What the user does with a plan: review, edit, save, load and approve it."""
+"""The review: the plan in the reader, with the user's comments and what they can do next."""
 
-import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
-from clutch.mode.switch import Mode
-from clutch.plan import files, wording
-from clutch.plan.files import PlanFileError
-from clutch.plan.round import Round, Said
-from clutch.plan.rounds import Approved, Rounds
-from clutch.wording import DEFINITION
-from pi_extkit import Action, Api, Binding, Editor, EditorWrapper, Hint, Host, Pin, Receipt, Row
+from clutch.plan import changes, wording
+from clutch.plan.comments import Comments
+from clutch.plan.current import Current
+from clutch.plan.handover import Handover
+from clutch.plan.passages import Place, placed, split
+from clutch.plan.round import Said
+from pi_extkit import Color, Host, Option, Passage, Spot
 
-HERE, FRESH, EDIT, SAVE, KEEP = OPTIONS = (
-    "Implement here",
-    "Implement in a fresh session",
-    "Edit",
-    "Save",
-    "Keep planning",
-)
-VERBS = ("review", "go", "fresh", "save", "load")
+HERE, FRESH, KEEP = "Implement here", "Implement in a fresh session", "Keep planning"
+EDIT, SAVE, COMMENT, SEND = "Edit", "Save", "Comment", "Send comments"
+CHANGES, WHOLE = "Show changes", "Ask for the plan again, whole"
+COLORS: dict[changes.Sign, Color] = {"-": "error", "+": "success", " ": "dim"}
+
+type Page = list[tuple[Place, Passage]]
 
 
-class Plans(EditorWrapper):
-    def __init__(self, api: Api, mode: Mode) -> None:
-        self.round = Round()
-        self._rounds = Rounds(api, mode.positions)
-        self._mode = mode
-        self._working = self._reviewing = False
-        self._kickoff = ""
-        self._pinned: tuple[str | None, str | None] | None = None
-        api.on.compacting.when(lambda: self.exists or not mode.state.engaged)(self.on_compacting)
+class Review:
+    def __init__(self, current: Current, comments: Comments, handover: Handover) -> None:
+        self._current, self._comments, self._handover = current, comments, handover
 
-    @property
-    def exists(self) -> bool:
-        return bool(self.round.marked or self.round.reply)
+    def show_approved(self, plan: str, host: Host) -> None:
+        text = [Passage(text=passage, markdown=True) for passage in split(plan)]
+        answer = host.read("The plan that the work follows", text, ["Close", SAVE], insist=False)
+        if answer and answer.option == 1:
+            self._current.save("", host)
 
-    def bindings(self) -> Iterator[Binding]:
-        if self.exists:
-            yield Binding(Action.SUBMIT, self._open_review, text=("",), busy=False, last=True)
-
-    def rows(self) -> Iterator[Row]:
-        if self.round.marked and not self._working and not self._reviewing:
-            yield Row("Plan ready", hints=(Hint((Action.SUBMIT,), "review"),), dim=True)
-
-    # The agent
-
-    def refresh(self, _: object, host: Host) -> None:
-        self._working = False
-        self._take(self._rounds.current(host), host)
-
-    def on_branch(self, change: object, host: Host) -> None:
-        self._rounds.forget()
-        self._pinned = None
-        self.refresh(change, host)
-
-    def on_agent_start(self, _: object, host: Host) -> None:
-        self._working = True
-
-    def on_compacting(self, _: object, host: Host) -> None:
-        """Bring the later words in the plan's pin up to date, before they leave the context.
-
-        Doing so after each turn would have the model sent the whole pin again each time.
-        """
-        self._pinned = None
-        self._take(self._rounds.current(host), host)
-
-    def replans(self) -> bool:
-        return not self._mode.state.engaged and self._rounds.approvals.latest().plan is not None
-
-    def drop_approved(self, _: object, host: Host) -> None:
-        """A new round of planning begins with a message, not with a toggle."""
-        self._rounds.approvals.append(Approved())
-        self._take(self.round, host)
-
-    def on_receipt(self, receipt: Receipt, host: Host) -> None:
-        if receipt.outcome in ("missed", "refused"):
-            host.notify(f"The go-ahead was not sent. {receipt.reason}", "warning")
-            host.return_text(self._kickoff)
-        elif receipt.outcome == "withdrawn":
-            host.notify("The go-ahead was not sent. It is back in the editor.", "warning")
-
-    # The user
-
-    def act(self, verb: str, rest: str, host: Host) -> None:
-        if verb != "save" and host.busy:
-            host.notify(f"The agent is still working. Use /clutch {verb} once it stops.", "warning")
-            return
-        self._take(self._rounds.current(host), host)
-        try:
-            if verb == "load":
-                self._load(files.locate(rest, host.session.cwd), host)
-            elif verb == "review":
-                self._review(host)
-            elif verb == "save":
-                self._save(rest, host)
-            elif plan := self._resolve(host):
-                self._approve(plan, rest, host, fresh=verb == "fresh")
-        except PlanFileError as error:
-            stays = " The previous plan stays." if self.exists else ""
-            host.notify(f"{error}.{stays}", "error")
-
-    def _open_review(self, _: Editor, host: Host) -> bool:
-        if not self._reviewing:
-            host.enter("/clutch review")  # Only a command can open a session.
-        return True
-
-    def _review(self, host: Host) -> None:
-        if self._reviewing:
-            return
-        if not host.session.can_ask:
-            host.notify("Nobody is there to review the plan. Use /clutch go or fresh.", "warning")
-            return
-        self._reviewing = True
-        try:
-            while plan := self._resolve(host):
-                later = tuple(self.round.later)
-                title = wording.review(plan, len(later), self._source())
-                picked = host.select(title, OPTIONS, insist=False)
-                choice = KEEP if picked is None else OPTIONS[picked]
-                if choice == EDIT:
-                    self._edit(plan, host)
-                    continue
-                if choice == SAVE:
-                    self._save("", host)
-                elif choice != KEEP and self._is_still(plan, later, host):
-                    self._approve(plan, "", host, fresh=choice == FRESH)
+    def run(self, host: Host) -> None:
+        current, comparing = self._current, False
+        pointers = {False: Spot(), True: Spot()}  # The plan and its changes each keep their place.
+        while plan := current.resolve(host):
+            later, comments = tuple(current.round.later), self._comments.all()
+            earlier = current.rounds.earlier(plan, host) if current.round.marked else None
+            if current.round.marked:
+                current.rounds.see(plan)
+            if comparing and earlier:
+                title, page = wording.CHANGES, _changes(earlier, plan, comments)
+            else:
+                title, page, comparing = self._title(), _page(plan, later, comments), False
+            points = host.session.interactive  # Only the terminal has a pointer.
+            extras = {COMMENT: points, CHANGES: earlier, SEND: comments, WHOLE: later}
+            names = [HERE, FRESH, EDIT, SAVE, *filter(extras.get, extras), KEEP]
+            text, options = [one for _, one in page], _options(names, comparing, host)
+            answer = host.read(title, text, options, pointer=pointers[comparing], insist=False)
+            if answer is None:
                 return
-        finally:
-            self._reviewing = False
+            choice = names[answer.option]
+            pointers[comparing] = spot = answer.pointer or Spot()
+            if choice == CHANGES:
+                comparing = not comparing
+            elif choice == EDIT:
+                current.edit(plan, host)
+            elif choice == COMMENT:
+                self._comments.put(page[min(spot.passage, len(page) - 1)][0], answer.text)
+            else:
+                self._leave(choice, plan, later, host)
+                return
 
-    def _is_still(self, plan: str, later: tuple[Said, ...], host: Host) -> bool:
+    def _leave(self, choice: str, plan: str, later: Sequence[Said], host: Host) -> None:
+        if choice == SAVE:
+            self._current.save("", host)
+        elif choice == KEEP or not self._is_still(plan, later, host):
+            return
+        elif choice == SEND:
+            self._handover.send_comments(plan, host)
+        elif choice == WHOLE:
+            self._handover.ask(wording.AGAIN, host)
+        else:
+            self._handover.approve(plan, "", host, fresh=choice == FRESH)
+
+    def _is_still(self, plan: str, later: Sequence[Said], host: Host) -> bool:
         """The agent or the file may have moved on while the review was open."""
-        self._take(self._rounds.current(host), host)
-        if not host.busy and self._resolve(host) == plan and tuple(self.round.later) == later:
+        current = self._current
+        current.refresh(host)
+        if not host.busy and current.resolve(host) == plan and current.round.later == [*later]:
             return True
         host.notify("Things changed while the review was open, so nothing was sent.", "warning")
         return False
 
-    def _source(self) -> str:
-        if version := self.round.standing:
-            return version.path or "your version"
-        return "the model's plan" if self.round.block else wording.LAST_REPLY
+    def _title(self) -> str:
+        found = self._current.round
+        source = "the model's plan" if found.block else wording.LAST_REPLY
+        if found.standing:
+            source = found.standing.path or "your version"
+        return wording.review(source, len(found.later))
 
-    def _resolve(self, host: Host) -> str | None:
-        """Return the plan as it is now, which may mean reading its file and asking the user."""
-        found = self.round
-        if found.version and found.version.text and found.version.path:
-            try:
-                text = files.read(Path(found.version.path))
-            except PlanFileError:
-                if not found.revised:  # Said once. From now on it is the text that we last read.
-                    self._keep(found.version.text, None, host)
-                    raise
-                text = found.version.text
-            if text != found.version.text:
-                return self._reconcile(text, found.version.path, host)
-        if not self.exists:
-            host.notify(wording.NO_PLAN, "warning")
-        return found.marked or found.reply
 
-    def _reconcile(self, edited: str, path: str, host: Host) -> str | None:
-        block, picked = self.round.block, 0
-        if block and self.round.revised:
-            both = f"Both {path} and the model's plan have changed."
-            if not host.session.can_ask:
-                host.notify(f"{both} To use the file, run /clutch load first.", "warning")
-                return None
-            choice = host.select(both, ["Use the file", "Use the model's newer plan"])
-            if choice is None:
-                host.notify(f"{both} You chose neither, so nothing was done.", "warning")
-                return None
-            picked = choice
-        plan = block if picked and block else edited
-        self._keep(plan, None if picked else path, host)
-        return plan
+def _options(names: Sequence[str], comparing: bool, host: Host) -> list[str | Option]:
+    special: dict[str, str | Option] = {
+        FRESH: FRESH + wording.fullness(host.usage()),
+        COMMENT: Option(label=COMMENT, asks=wording.ASK_COMMENT),
+        CHANGES: "Show the plan" if comparing else CHANGES,
+    }
+    return [special.get(name, name) for name in names]
 
-    def _edit(self, plan: str, host: Host) -> None:
-        later = tuple(self.round.later)
-        shown = wording.whole(plan, later)
-        edited = (host.edit("Edit the plan", shown) or "").strip("\n")
-        if not edited.strip() or edited == shown:
-            return
-        path = self.round.standing.path if self.round.standing else None
-        # The edit is kept first, and its file is written only if nobody else has changed that.
-        self._keep(edited, None, host, replaces=later)
-        if path and files.read(Path(path)) == plan:
-            files.write(Path(path), edited, replace=True)
-            self._keep(edited, path, host)
 
-    def _save(self, name: str, host: Host) -> None:
-        plan = self._rounds.approvals.latest().plan if not self.exists else None
-        if not (plan := plan or self._resolve(host)):
-            return
-        later = tuple(self.round.later)
-        known = self.round.version.path if self.round.version else None
-        path = Path(known) if known and not name else files.locate(name, host.session.cwd)
-        replace = os.path.lexists(path)
-        if replace and host.select(f"{path} exists.", ["Keep it", "Overwrite it"]) != 1:
-            host.notify(f"The plan was not saved: {path} exists.", "warning")
-            return
-        files.write(path, wording.whole(plan, later), replace=replace)
-        if self.exists:
-            self._keep(files.read(path), str(path), host, replaces=later)
-        host.notify(f"Saved the plan to {path}.")
+def _page(plan: str, later: Sequence[Said], comments: Mapping[Place, str]) -> Page:
+    """The plan, its later words, and last the comments on passages that have gone."""
+    parts = [*split(f"{plan}\n")]
+    page: Page = [
+        (place, Passage(text=text, markdown=True, note=comments.get(place, "")))
+        for place, text in placed([*parts, *_said(later)])
+    ]
+    if later:
+        page.insert(len(parts), _own(wording.SAID_LATER, comments))
+    shown = {Place(wording.GONE), *(place for place, _ in page)}
+    if (gone := [at for at in comments if at not in shown]) or Place(wording.GONE) in comments:
+        page.append(_own(wording.GONE, comments))
+        page += [(at, Passage(text=at.quote, color="dim", note=comments[at])) for at in gone]
+    return page
 
-    def _load(self, path: Path, host: Host) -> None:
-        self._keep(files.read(path), str(path), host, replaces=self.round.later)
-        host.notify(f"The plan is now {path}.")
 
-    def _approve(self, plan: str, notes: str, host: Host, *, fresh: bool) -> None:
-        guessed, as_sent = not self.round.marked, plan in (self.round.block, self.round.reply)
-        later = self.round.later
-        whole = wording.whole(plan, later)
-        self._rounds.finish(whole)
-        self._take(Round(), host)
-        self._mode.request(True, host)
-        # A new session has not seen the plan, and this one has not seen the user's changes. After
-        # later words, "the plan" alone would not say which one is meant.
-        opening = wording.IMPLEMENT if fresh or as_sent else wording.CHANGED
-        message = wording.kickoff(opening, whole if fresh or later or not as_sent else None, notes)
-        if fresh:
-            host.new_session(message, {self._rounds.approvals.kind: Approved(plan=whole)})
-            return
-        if guessed:
-            host.notify(wording.review(plan, len(later), wording.LAST_REPLY, "Approved"))
-        self._kickoff = message
-        host.send(message)
+def _said(later: Sequence[Said]) -> Iterator[str]:
+    for one in later:
+        speaker = ("You" if one.by == "user" else "The model") + " (cut short)" * one.cut
+        yield from split(f"**{speaker}:**\n{one.text}\n")
 
-    def _keep(
-        self, text: str, path: str | None, host: Host, *, replaces: Sequence[Said] = ()
-    ) -> None:
-        """Make `text` the user's version. Later words that it neither holds nor `replaces` stay."""
-        self._take(self._rounds.keep(text, path, replaces, host), host)
 
-    def _take(self, found: Round, host: Host) -> None:
-        """Make `found` the round, and see that the model has its plan, or the approved one."""
-        self.round = found
-        current = found.marked
-        approved = None if current else self._rounds.approvals.latest().plan
-        if self._pinned == (current, approved):
-            return
-        self._pinned = current, approved
-        pins = [Pin(kind="edit-clutch-definition", text=DEFINITION, with_notes=True)]
-        if current:
-            # A context that still holds the plan also holds all that was said after it.
-            text = wording.current(wording.whole(current, found.later))
-            pins.append(Pin(kind="edit-clutch-version", text=text, quote=current))
-        if approved:
-            pins.append(
-                Pin(kind="edit-clutch-plan", text=wording.approved(approved), quote=approved)
-            )
-        host.set_pins(pins)
+def _changes(old: str, new: str, comments: Mapping[Place, str]) -> Page:
+    return [
+        (place, Passage(text=text, color=COLORS[sign], note=comments.get(place, "")))
+        for sign, place, text in changes.between(old, new)
+    ] or [_own(wording.SAME, comments)]
+
+
+def _own(line: str, comments: Mapping[Place, str]) -> tuple[Place, Passage]:
+    """A line of ours. The pointer can rest on it, so it takes a comment like any other."""
+    return Place(line), Passage(text=line, color="accent", note=comments.get(Place(line), ""))

@@ -1,9 +1,12 @@
 """What the model and the user read about the plan."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from clutch.plan.blocks import digest
+from clutch.plan.changes import Change
+from clutch.plan.passages import Place
 from clutch.plan.round import Said
+from pi_extkit import Usage
 
 IMPLEMENT = "The plan is approved. Implement it."
 CHANGED = (
@@ -19,8 +22,24 @@ LATER = (
     "These messages came after the plan above. Where they differ from it they win, and a later "
     "one wins over an earlier one."
 )
-PREVIEW_LINES, PREVIEW_WIDTH = 6, 77
-"""With more, the review's options would not fit on a screen of 80 by 24."""
+COMMENTS = (
+    "Here are my comments on the plan, each under the passage that it is about. Answer any "
+    "questions, and send the revised plan whole."
+)
+NOTES = (
+    "Notes from the user, each under the passage that it is about. Where they differ from the "
+    "plan they win."
+)
+AGAIN = "Send the plan again, whole, with all that we have settled since."
+LONGEST_EDIT = 20_000
+"""The characters of an edit's changes that the model gets. It gets the whole plan as well."""
+
+CHANGES = "Changes since the version that you last saw"
+SAME = "Only empty lines have changed."
+SAID_LATER = "Said after the plan. Where they differ, this wins:"
+GONE = "Your comments on passages that have gone:"
+ASK_COMMENT = "Comment (empty removes it)"
+COMMENTS_STAY = "Your comments on the plan were not sent. They wait for the next review."
 
 
 def whole(plan: str, later: Sequence[Said]) -> str:
@@ -40,7 +59,27 @@ def kickoff(opening: str, plan: str | None, notes: str) -> str:
     return "\n\n".join(filter(None, [opening, plan, labelled]))
 
 
-def approved(plan: str) -> str:
+def commented(opening: str, comments: Mapping[Place, str]) -> str:
+    parts = [opening]
+    for (quote, nth), text in comments.items():
+        which = f"(Occurrence {nth + 1} of these words.) " * bool(nth)
+        parts += ["> " + quote.replace("\n", "\n> "), which + text]
+    return "\n\n".join(parts)
+
+
+def edited(changes: Sequence[Change]) -> str:
+    lines = "\n".join(change.text for change in changes).rstrip("\n")
+    shown = lines[:LONGEST_EDIT] + "\n… and more" * (len(lines) > LONGEST_EDIT)
+    opening = (
+        'The user changed the plan by hand: they removed the "-" lines and added the "+" ones.'
+    )
+    return f"{opening} Keep these changes.\n{_enclosed(shown, 'user-edit')}"
+
+
+def approved(plan: str, *, tacit: bool = False) -> str:
+    if tacit:
+        opening = "The user left plan mode with this plan. It holds unless they said otherwise"
+        return f"{opening}:\n{_enclosed(plan, 'last-plan')}"
     return f"The user approved this plan, word for word:\n{_enclosed(plan, 'approved-plan')}"
 
 
@@ -54,14 +93,17 @@ def _enclosed(text: str, tag: str) -> str:
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
-def review(plan: str, later: int, source: str, heading: str = "Review") -> str:
-    """Return the start of the plan, under a line that says where it comes from."""
-    lines = [line for line in plan.split("\n") if line.strip()]
-    shown = [
-        line[:PREVIEW_WIDTH] + "…" * (len(line) > PREVIEW_WIDTH) for line in lines[:PREVIEW_LINES]
-    ]
-    more = [f"… and {len(lines) - len(shown):,} more lines"] * (len(lines) > len(shown))
-    if later:
-        words = "1 later message that wins" if later == 1 else f"{later:,} later messages that win"
-        source += f", with {words} over it"
-    return "\n".join([f"{heading}: {source}", "", *shown, *more])
+def review(source: str, later: int) -> str:
+    words = "1 later message that wins" if later == 1 else f"{later:,} later messages that win"
+    return f"Review: {source}" + f", with {words} over it" * bool(later)
+
+
+def fullness(usage: Usage) -> str:
+    if usage.context_tokens is None or not usage.context_window:
+        return ""
+    return f" (context {usage.context_tokens / usage.context_window:.0%} full)"
+
+
+def ready(comments: int) -> str:
+    unsent = f", with {comments:,} comment{'s' * (comments > 1)} not sent yet"
+    return "Plan ready" + unsent * bool(comments)

@@ -152,6 +152,8 @@ class Badge:
 
     cells: str
     fallback: str
+    label: str = ""
+    """Words that stand before the cells where the border has room for both."""
 
 
 @dataclass(frozen=True)

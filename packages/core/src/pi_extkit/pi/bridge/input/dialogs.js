@@ -10,6 +10,7 @@ import { tui } from "../pi/modules.js";
 import { inert, inertLines } from "../pi/text.js";
 import { Reader } from "./reader.js";
 import { Typing } from "./typing.js";
+import { editable, restored } from "./verbatim.js";
 
 /**
  * @typedef {Select | Edit | Read} Dialog
@@ -87,7 +88,11 @@ export class Dialogs {
       if (dialog.op === "edit") {
         const title = inertLines(dialog.title);
         const text = await this.#track(
-          dialog.one_line ? ui.input(title, inert(dialog.text)) : ui.editor(title, dialog.text),
+          dialog.one_line
+            ? ui.input(title, inert(dialog.text))
+            : ui
+                .editor(title, editable(dialog.text))
+                .then((now) => now && restored(dialog.text, now)),
         );
         // Closing this dialog would lose what was typed, and nobody else will take its text.
         if (signal.aborted && text) drafts.giveBack([text]);

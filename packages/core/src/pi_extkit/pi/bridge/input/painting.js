@@ -15,11 +15,15 @@ function rowText({ text, hints = [] }) {
   return inert([text, ...parts].filter(Boolean).join(" · "));
 }
 
+/** @param {string} text */
+const cellsOf = (text) =>
+  [...inert(text)].map((cell) => (tui.visibleWidth(cell) === 1 ? cell : "?"));
+
 export class Painter {
   /** @type {Partial<Row>[]} */
   #rows = [];
-  /** @type {string[]} */
-  #cells = [];
+  /** The badges' cells, with their labels and without. @type {string[][]} */
+  #forms = [];
   #fallback = "";
   #state = JSON.stringify([[], []]);
   /** @type {{width: number, lines: string[]} | undefined} */
@@ -64,9 +68,10 @@ export class Painter {
     if (state === this.#state) return;
     this.#state = state;
     this.#rows = rows;
-    this.#cells = [...inert(badges.map(({ cells }) => cells).join(""))].map((cell) =>
-      tui.visibleWidth(cell) === 1 ? cell : "?",
-    );
+    const labelled = badges.map(({ cells, label }) => (label ? ` ${label} ${cells}` : cells));
+    // The border keeps a stretch of its line before the words, or else does without them.
+    const forms = [["────", ...labelled], badges.map(({ cells }) => cells)];
+    this.#forms = badges.length ? forms.map((form) => cellsOf(form.join(""))) : [];
     this.#fallback = inert(badges.map(({ fallback }) => fallback).join(" · "));
     this.#drawn = this.#border = undefined;
     screen.requestRender();
@@ -89,9 +94,10 @@ export class Painter {
 
   /** The editor's lines with the badges in, or nothing. @param {string[]} lines */
   #decorate(lines) {
-    if (!this.#cells.length || typeof lines[0] !== "string") return undefined;
-    if (this.#border?.plain !== lines[0])
-      this.#border = { plain: lines[0], decorated: overlay(lines[0], this.#cells) };
+    if (!this.#forms.length || typeof lines[0] !== "string") return undefined;
+    const [[plain], [long, short]] = [lines, this.#forms];
+    if (this.#border?.plain !== plain)
+      this.#border = { plain, decorated: overlay(plain, long) ?? overlay(plain, short) };
     const { decorated } = this.#border;
     this.#badgeShown = !!decorated;
     return decorated ? lines.with(0, decorated) : undefined;

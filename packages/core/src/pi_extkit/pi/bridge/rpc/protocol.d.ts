@@ -281,6 +281,7 @@ export interface Row {
 export interface Badge {
   cells: string;
   fallback: string;
+  label: string;
 }
 export interface View {
   op: "view";
