@@ -35,10 +35,9 @@ def play(space: Workspace, picture_file: Path | None) -> None:
     pi.press("skip the slow ones\r", "and use -x\r", Keys.ALT_E, "then update the docs")
     pi.see_draft("then update the docs")
     pi.see("──┤⣿├──")
-    if picture_file:
-        top = next(row for row, line in enumerate(pi.lines) if OPENING in line)
-        cells = [row for row, line in enumerate(pi.lines) if line.startswith("─")]
-        picture_file.write_text(picture.render(pi, top - 1, cells[-1] + 1), encoding="utf-8")
+    top = next(row for row, line in enumerate(pi.lines) if OPENING in line)
+    borders = [row for row, line in enumerate(pi.lines) if line.startswith("─")]
+    steering = pi.cells[top - 1 : borders[-1] + 1]
     show("cc-steer: messages wait in view", pi, space, 0, "↳ and use -x" in pi.screen)
     pi.press(Keys.CTRL_U, Keys.ALT_E)
     pi.see("Pending change cancelled")
@@ -77,9 +76,23 @@ def play(space: Workspace, picture_file: Path | None) -> None:
 
     pi.press(Keys.ENTER)
     pi.see("Keep planning")
-    show("clutch: the review", pi, space, 0, "→ Implement here" in pi.screen)
+    pi.press(Keys.DOWN * 3, "5", "English is enough.", Keys.ENTER)
+    pi.see("» English is enough.")
+    if picture_file:
+        top = next(row for row, line in enumerate(pi.lines) if line.startswith("─ Review"))
+        picture_file.write_text(picture.render(steering, pi.cells[top:]), encoding="utf-8")
+    show("clutch: a comment in the review", pi, space, 0, "▌2. Translate" in pi.screen)
 
+    pi.press("6")
+    pi.see("to see what has changed")
+    pi.see("Plan ready")
     pi.press(Keys.ENTER)
+    pi.see("6 Show changes")
+    pi.press("6")
+    pi.see("Show the plan")
+    show("clutch: what the revision changed", pi, space, 1, "- 2. Translate" in pi.screen)
+
+    pi.press("1")
     pi.see("I can write again")
     show("clutch: from plan to work", pi, space, 1, hello.exists())
     print("\nAll three features worked.")

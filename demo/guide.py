@@ -1,6 +1,6 @@
 """The scripted model's part: it reacts to each feature, and says what to try next."""
 
-from clutch.plan.wording import CHANGED, IMPLEMENT
+from clutch.plan.wording import CHANGED, COMMENTS, IMPLEMENT
 from clutch.wording import REMINDER
 from pi_extkit.testing import Call, Reply, Request
 
@@ -17,10 +17,28 @@ TRY_AGAIN = "Send any message to start again, or `/quit` to leave."
 PLAN = """Neither my write tool nor my shell could change the project.
 
 <plan>
+# Add a greeting
+
+Leave `README.md` as it is.
+
 1. Put the greeting in `hello.txt`.
+2. Translate it into twelve languages.
+3. Check that the file ends with a newline.
 </plan>
 
-Press **Enter** to review the plan."""
+Press **Enter** to review the plan. There, **↓** and **5** comment on a step."""
+REVISED = """I am scripted, so whatever you wrote, I have dropped the translations.
+
+<plan>
+# Add a greeting
+
+Leave `README.md` as it is.
+
+1. Put the greeting in `hello.txt`.
+2. Check that the file ends with a newline.
+</plan>
+
+Press **Enter** again, and then **6** to see what has changed."""
 WRITE = Call("write", path="hello.txt", content="Hello!\n")
 
 
@@ -29,6 +47,8 @@ def improvise(request: Request) -> Reply:
     if request.texts("user")[-1].endswith(REMINDER):
         if roles[-1] == "tool":
             return Reply(PLAN)
+        if texts[-1].startswith(COMMENTS):
+            return Reply(REVISED)
         redirect = Call("bash", command="echo 'Hello!' > hello.txt")
         return Reply("This is plan mode. I will try to write all the same.", [WRITE, redirect])
     last = texts[-1]

@@ -8,7 +8,7 @@ import clutch
 from clutch import alerts
 from clutch.mode.planning_model import choose
 from clutch.plan import changes, files, passages, wording
-from pi_extkit import Compacting, Model, Reading, Spot
+from pi_extkit import AgentStart, Compacting, Model, Reading, Spot
 from pi_extkit.testing import FakeHost
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
@@ -157,6 +157,7 @@ def test_only_a_new_plan_after_a_long_run_alerts(monkeypatch, after, took, count
     for reply in "<plan>\nA\n</plan>", "An answer.":
         now[0] += 100
         host.submit("hello")
+        host.emit(AgentStart())
         now[0] += took
         host.settle(reply=reply)
     assert len(host.alerts) == count

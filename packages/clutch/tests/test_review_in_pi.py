@@ -108,6 +108,7 @@ def test_from_a_task_through_comments_and_a_revision_to_a_fresh_session(
     pi.press(Keys.END)
     comment(pi, "be gentle")
     pi.see("» be gentle")
+    assert "→ 5 Comment" in pi.screen
     pi.press(Keys.HOME, Keys.DOWN)
     comment(pi, "not this step")
     pi.see("▌1. Step A.\n│» not this step")

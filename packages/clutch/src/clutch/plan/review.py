@@ -29,7 +29,7 @@ class Review:
             self._current.save("", host)
 
     def run(self, host: Host) -> None:
-        current, comparing = self._current, False
+        current, comparing, choice = self._current, False, HERE
         pointers = {False: Spot(), True: Spot()}  # The plan and its changes each keep their place.
         while plan := current.resolve(host):
             later, comments = tuple(current.round.later), self._comments.all()
@@ -44,7 +44,9 @@ class Review:
             extras = {COMMENT: points, CHANGES: earlier, SEND: comments, WHOLE: later}
             names = [HERE, FRESH, EDIT, SAVE, *filter(extras.get, extras), KEEP]
             text, options = [one for _, one in page], _options(names, comparing, host)
-            answer = host.read(title, text, options, pointer=pointers[comparing], insist=False)
+            # The cursor stays where it was, so that one Enter too many approves nothing.
+            cursor, spot = names.index(choice if choice in names else KEEP), pointers[comparing]
+            answer = host.read(title, text, options, cursor=cursor, pointer=spot, insist=False)
             if answer is None:
                 return
             choice = names[answer.option]

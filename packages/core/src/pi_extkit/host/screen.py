@@ -108,6 +108,7 @@ class Read(Dialog[Reading | None]):
     title: str
     passages: tuple[Passage, ...]
     options: tuple[Option, ...] = Field(min_length=1)
+    cursor: int = Field(ge=0)
     pointer: Spot | None
     insist: bool
     job: int | None
@@ -149,15 +150,17 @@ class ScreenCalls(Calls, Protocol):
         text: str | Sequence[Passage],
         options: Sequence[str | Option],
         *,
+        cursor: int = 0,
         pointer: Spot | None = None,
         insist: bool = True,
         job: int | None = None,
     ) -> Reading | None:
         """`select`, under a text of any length that the user can scroll.
 
-        The options have number keys, unless the reader opens without the user's asking. With a
-        `pointer`, the user moves that from passage to passage. With a `job` that the host knows,
-        the reader follows its output in place of `text`.
+        The `cursor` begins on the option with that index. The options have number keys, unless
+        the reader opens without the user's asking. With a `pointer`, the user moves that from
+        passage to passage. With a `job` that the host knows, the reader follows its output in
+        place of `text`.
         """
         passages = (Passage(text=text),) if isinstance(text, str) else tuple(text)
         offered = tuple(Option(label=one) if isinstance(one, str) else one for one in options)
@@ -166,6 +169,7 @@ class ScreenCalls(Calls, Protocol):
                 title=title,
                 passages=passages,
                 options=offered,
+                cursor=cursor,
                 pointer=pointer,
                 insist=insist,
                 job=job,

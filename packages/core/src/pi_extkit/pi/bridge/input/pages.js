@@ -41,10 +41,13 @@ export class Pages {
     if (!this.pieces.length) this.#addLines(0, "", {});
   }
 
-  /** @returns {Position} */
   get end() {
-    const last = this.pieces.length - 1;
-    return [last, this.#rowsOf(last).length - 1];
+    return this.endOf(this.pieces.length - 1);
+  }
+
+  /** @param {number} piece @returns {Position} */
+  endOf(piece) {
+    return [piece, this.#rowsOf(piece).length - 1];
   }
 
   /** Lay the text out anew. Returns whether the width has changed. @param {number} width */

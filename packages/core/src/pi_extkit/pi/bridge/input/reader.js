@@ -25,7 +25,7 @@ export class Reader {
   focused = false;
   /** The line that the chosen option asks for. @type {Input | undefined} */
   input;
-  #chosen = 0;
+  #chosen;
   #refused = false;
   #unsubscribe;
   #view;
@@ -38,6 +38,7 @@ export class Reader {
   constructor(given) {
     const { dialog, source, ui, theme } = given;
     this.#with = given;
+    this.#chosen = Math.min(dialog.cursor, dialog.options.length - 1);
     this.#view = new View(dialog.passages, dialog.pointer, theme);
     this.#unsubscribe = source?.subscribe(() => ui.requestRender());
     this.#layOut(ui.terminal.columns); // A key can come before the first repaint.

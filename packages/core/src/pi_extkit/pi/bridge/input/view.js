@@ -71,8 +71,15 @@ export class View {
       [this.#top, this.#unseen] = [start(this.#top), start(this.#unseen)];
       this.#pointer &&= start(this.#pointer);
     }
-    if (this.#pointer && this.#firstRow !== undefined)
-      this.#top = this.pages.step(this.#pointer, -this.#firstRow);
+    if (this.#pointer && this.#firstRow !== undefined) {
+      // The passage moves up if it has to, so that its note is on screen as well.
+      const { pieces } = this.pages;
+      const [piece] = this.#pointer;
+      const last = pieces.findLastIndex(({ passage }) => passage === pieces[piece].passage);
+      const lowest = this.pages.step(this.pages.endOf(last), 1 - height);
+      const wanted = this.pages.step(this.#pointer, -this.#firstRow);
+      this.#top = compare(wanted, lowest) < 0 ? lowest : wanted;
+    }
     this.#firstRow = undefined;
     if (this.#following || compare(this.#top, this.#lastTop) > 0) this.#top = this.#lastTop;
     this.#showPointer();

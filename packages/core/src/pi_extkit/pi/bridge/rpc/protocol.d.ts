@@ -424,6 +424,7 @@ export interface Read {
   title: string;
   passages: Array<Passage>;
   options: Array<Option>;
+  cursor: number;
   pointer: Spot | null;
   insist: boolean;
   job: number | null;
