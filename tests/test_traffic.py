@@ -13,7 +13,9 @@ def tap(workspace):
 
 
 @pytest.mark.parametrize(
-    ("flags", "events"), [([], []), (["--disengaged"], ["idle"])], ids=["engaged", "disengaged"]
+    ("flags", "events"),
+    [([], []), (["--disengaged"], ["agent_start", "idle"])],
+    ids=["engaged", "disengaged"],
 )
 def test_typing_streaming_and_repainting_send_nothing(model, tap, flags, events):
     pi = tap.start(*flags)
@@ -47,7 +49,9 @@ def test_tools_send_nothing_while_engaged(model, tap):
 def test_a_turn_costs_the_same_bytes_at_any_session_length_and_little_more_for_much_output(tap):
     events, size = tap.steered_turn(messages=12, lines=1)
     call = ["tool_call", "tool_run", "tool_ran"]
-    assert sorted(events) == sorted([*call, *call, "user_input", "boundary", "receipt", "idle"])
+    assert sorted(events) == sorted(
+        ["agent_start", *call, *call, "user_input", "boundary", "receipt", "idle"]
+    )
     assert tap.steered_turn(messages=20_000, lines=1) == (events, size)
     # clutch reads a confined command's result for refusals, and pi cuts each of the two to 50 kB.
     assert tap.steered_turn(messages=12, lines=1_000_000)[1] < size + 2 * 51_200

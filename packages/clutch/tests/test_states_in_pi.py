@@ -75,7 +75,9 @@ def test_the_key_can_be_changed(workspace, results):
 @pytest.mark.parametrize(
     ("theme", "mode"), [("dark", "regular"), ("light", "fullscreen"), ("system", "fullscreen")]
 )
-def test_the_indicator_takes_seven_cells_and_nothing_else(workspace, model, theme, mode):
+def test_the_indicator_takes_seven_cells_and_its_words_where_they_fit(
+    workspace, model, theme, mode
+):
     workspace.configure(theme=theme, tuiMode=mode)
     model.script(workspace.gate())
     pi = workspace.start("--disengaged")
@@ -84,7 +86,7 @@ def test_the_indicator_takes_seven_cells_and_nothing_else(workspace, model, them
     pi.press("line\n" * 20)
     pi.until(lambda: "↑ 9 more" in pi.border)
     assert "Working" in pi.border
-    assert pi.border.endswith("─" + DISENGAGED)
+    assert pi.border.endswith(DISENGAGED)
     assert len(pi.border) == 100
     row = next(row for row in pi.cells if row[-2].data == "├")
     assert len({cell.fg for cell in row[-10:]}) == 1
