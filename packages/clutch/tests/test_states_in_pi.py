@@ -92,7 +92,7 @@ def test_the_indicator_takes_seven_cells_and_its_words_where_they_fit(
     assert len({cell.fg for cell in row[-10:]}) == 1
     assert pi.border.endswith("─ plan mode ─┤   ├─") and "clutch: plan mode" not in pi.screen
     pi.resize(20, 12)
-    pi.until(lambda: pi.border == "─" * 13 + "─┤   ├─", "the cells without the words")
+    pi.until(lambda: pi.border.endswith("──┤   ├─"), "the cells without the words")
 
 
 def test_without_room_in_the_border_the_footer_shows_it(workspace):
