@@ -1,6 +1,8 @@
 """The reader, as a user sees it in real pi."""
 
+import json
 import signal
+import subprocess
 
 import pytest
 
@@ -114,3 +116,20 @@ def test_a_reader_that_opens_by_itself_takes_no_digits_and_hides_no_other_dialog
     pi.press(Keys.DOWN, Keys.ENTER)
     pi.see("got (1, None, '')")
     pi.see_draft("2")
+
+
+def test_an_rpc_client_gets_the_whole_text_and_is_asked_for_the_line(workspace):
+    (workspace.root / "readers.py").write_text(READERS)
+    workspace.load(workspace.root / "readers.py")
+    command = [workspace.program, "--mode", "rpc"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=workspace.project, env=workspace.env, **pipes) as pi:
+        print(json.dumps({"type": "prompt", "message": "/long"}), file=pi.stdin, flush=True)
+        asked = (one for one in map(json.loads, pi.stdout) if "method" in one)
+        for ending, value in ("line 60.", "Note"), ("Why?", "because"):
+            question = next(one for one in asked if one["method"] in ("select", "input"))
+            assert question["title"].endswith(ending)
+            answer = {"type": "extension_ui_response", "id": question["id"], "value": value}
+            print(json.dumps(answer), file=pi.stdin, flush=True)
+        notice = next(one for one in asked if one["method"] == "notify")
+    assert notice["message"] == "got (2, None, 'because')"

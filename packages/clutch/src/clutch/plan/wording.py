@@ -105,5 +105,4 @@ def fullness(usage: Usage) -> str:
 
 
 def ready(comments: int) -> str:
-    unsent = f", with {comments:,} comment{'s' * (comments > 1)} not sent yet"
-    return "Plan ready" + unsent * bool(comments)
+    return "Plan ready" + f", {comments:,} comment{'s' * (comments > 1)}" * bool(comments)
