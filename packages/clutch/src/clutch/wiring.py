@@ -11,6 +11,7 @@ from clutch import wording
 from clutch.alerts import Alerts
 from clutch.guard.tools import ToolGuard
 from clutch.mode.switch import FLAG, Mode
+from clutch.mode.wording import STATUS
 from clutch.plan.blocks import TAG
 from clutch.plan.commands import VERBS, Plans
 from pi_extkit import (
@@ -116,7 +117,7 @@ class Clutch:
         elif rest or word not in ("", *CHOICES):
             host.notify(wording.USAGE, "warning")
         elif word == "status":
-            lines = [wording.STATUS[state], self.tools.shell.describe(host)]
+            lines = [STATUS[state], self.tools.shell.describe(host)]
             host.notify("\n".join([*lines, *self.tools.needs.folders.describe(host)]))
         else:
             self.mode.request(word == "engage" if word else not state.target, host)

@@ -1,9 +1,6 @@
-"""What the model and the user read about the mode and the guard."""
+"""What the model reads about the mode, and what it and the user read about the guard."""
 
 from collections.abc import Sequence
-
-from clutch.mode.state import DISENGAGED, DISENGAGING, ENGAGED, ENGAGING
-from pi_extkit import Badge
 
 DEFINITION = (
     "The user has a switch called the clutch. A <clutch> tag, added to the end of a user message, "
@@ -35,19 +32,6 @@ USAGE = (
     "Usage: /clutch [engage | disengage | status | review | go [notes] | fresh [notes] | "
     "save [path] | load [path] | forget [folder]]"
 )
-
-BADGES = {
-    DISENGAGING: Badge("──┤⣿├──", "clutch: plan mode starting", "plan mode starting"),
-    DISENGAGED: Badge("─┤   ├─", "clutch: plan mode on", "plan mode"),
-    ENGAGING: Badge("─┤⣿⣿⣿├─", "clutch: plan mode ending", "plan mode ending"),
-}
-STATUS = {
-    ENGAGED: "Plan mode off: the model can write.",
-    DISENGAGING: "Plan mode on once the agent stops, or with your next message.",
-    DISENGAGED: "Plan mode on: files are read-only.",
-    ENGAGING: "Plan mode off once the agent stops, or with your next message.",
-}
-TYPED_IN_PLAN_MODE = "Plan mode on for one more turn: that message was typed in plan mode."
 
 
 def refusal(

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 from pydantic import StrictBool
 
-from clutch import wording
 from clutch.guard.policy import READERS
+from clutch.mode import wording
 from clutch.mode.planning_model import PlanningModel
 from clutch.mode.state import DISENGAGED, DISENGAGING, ENGAGED, ENGAGING, State
+from clutch.wording import RELEASE, REMINDER
 from pi_extkit import (
     Api,
     Badge,
@@ -123,7 +124,7 @@ class Mode(EditorWrapper):
         if self._owed.armed != (state == DISENGAGING):
             self._asked.append(Asked(disengage=state == DISENGAGING))
         self.state = state
-        host.set_request_note(None if state.engaged else wording.REMINDER, closing=wording.RELEASE)
+        host.set_request_note(None if state.engaged else REMINDER, closing=RELEASE)
         host.set_labels([] if state.target else [LABEL])
         self._changed(host)
         if moved:
