@@ -48,6 +48,7 @@ def setup(api: Api) -> None:
     unanswered = Unanswered()
     api.start_on_demand()
     api.nudge(NUDGE)
+    api.answer_shell_commands()
     api.decide(api.on.session_start, api.on.shell_finished, api.on.idle, api.on.agent_start)
     api.wrap_editor(Prefix(auto_space=settings.auto_space))
     history = History()

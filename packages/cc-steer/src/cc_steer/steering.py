@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from cc_steer import wording
 from cc_steer.keeping import Keeper
@@ -37,6 +37,7 @@ class Steering(EditorWrapper):
         self.queue_keys = queue_keys
         self.waiting = Waiting()
         self.keeper = Keeper()
+        self.on_change: Callable[[Host], None] = lambda _: None
         # The host asks for these after every message, so they are made once.
         self._always = [
             Binding(key, self.send_now, busy=busy, in_shell=not busy)
@@ -131,6 +132,7 @@ class Steering(EditorWrapper):
         held = self.waiting.add(Message(id=os.urandom(8).hex(), typed=time.time(), **dict(typed)))
         if held:
             self.keeper.keep_newest(self.waiting, host)
+            self.on_change(host)
         else:
             full = f"The waiting list is full ({LIMIT:,} characters). Your text is in the editor."
             host.notify(full, "warning")
@@ -189,6 +191,7 @@ class Steering(EditorWrapper):
         if step:
             carry_out(step, host)
         self.keeper.keep(self.waiting, host)
+        self.on_change(host)
 
     def _shell(self, host: Host) -> int | None:
         """Return the user's running command, if a message may be waiting for it."""

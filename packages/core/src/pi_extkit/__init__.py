@@ -40,7 +40,9 @@ from pi_extkit.host.messages import (
 from pi_extkit.host.screen import Completing, Completions, Option, Passage, Reading, Spot, Unsent
 from pi_extkit.host.session import BranchChange, Model, Session, SessionEnd, SessionStart
 from pi_extkit.host.shell import (
+    JobAged,
     JobsChanged,
+    JobText,
     OnTerminal,
     ProgramResult,
     ShellCommand,
@@ -86,6 +88,8 @@ __all__ = [
     "Image",
     "Instructions",
     "Intercept",
+    "JobAged",
+    "JobText",
     "JobsChanged",
     "KeyName",
     "Kind",

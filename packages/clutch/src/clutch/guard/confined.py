@@ -28,8 +28,12 @@ class ConfinedShell:
         if self._places:
             self._places.rest()
 
-    def clean_up(self) -> None:
-        if self._places:
+    def clean_up(self, host: Host) -> None:
+        """A job may outlast the session and still need its folders. They then go when pi does."""
+        if self._places and not any(
+            job.by == "model" and job.state == "background" and not job.stopped_by
+            for job in host.shell_jobs()
+        ):
             self._places.clean_up()
 
     def places(self, host: Host) -> Places:
@@ -40,6 +44,7 @@ class ConfinedShell:
             raise Denied("it cannot be confined")
         if self._places is None:
             self._places = Places(host.session, self.layers, self._writable)
+            host.remove_at_exit(self._places.root)
             if refused := ", ".join(self._places.refused):
                 why = "would expose the project, pi's settings or clutch's own files"
                 host.notify(f'clutch: "writable" ignores {refused}, which {why}.', "warning")

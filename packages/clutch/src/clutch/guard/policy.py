@@ -21,10 +21,12 @@ HARMLESS = (
 )
 SELECTORS = ("action", "operation", "method", "server", "connect", "tool", "command")
 """The arguments by which one tool stands for many different calls."""
+READING_ACTIONS = {"process": ("list", "output"), "jobs": ("list", "output", "wait")}
 MOST_FOLDERS = 5
 
 _NEED = re.compile(
-    r"""\s*\#[ \t]*needs[ \t]+(network|write)
+    r"""(?:\s*\#[ \t]*background\b.*)?  # Another extension's mark may stand among them.
+    \s*\#[ \t]*needs[ \t]+(network|write)
     (?:[ \t]+(?:access[ \t]+)?to\b((?:"[^"\n]*"|'[^'\n]*'|[^:\n])*+))?[ \t]*:(.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -65,7 +67,7 @@ def only_reads(tool: str, arguments: Mapping[str, object]) -> bool:
     """Whether this is a reading call of a well-known tool that can also write."""
     if tool == "mcp":
         return not any(arguments.get(name) for name in ("tool", "action", "connect"))
-    return tool == "process" and arguments.get("action") in ("list", "output")
+    return arguments.get("action") in READING_ACTIONS.get(tool, ())
 
 
 def kind_of_call(arguments: Mapping[str, object]) -> str:

@@ -48,9 +48,9 @@ class Shell:
         if not isinstance(self._found, str):
             self._found.rest()
 
-    def clean_up(self, *_: object) -> None:
+    def clean_up(self, _: object, host: Host) -> None:
         if not isinstance(self._found, str):
-            self._found.clean_up()
+            self._found.clean_up(host)
 
     def _find(self, session: Session) -> None:
         self._needed.wait(PROBE_DELAY)  # The key's answer goes out first.

@@ -16,6 +16,7 @@ from pi_extkit.host import Host
 from pi_extkit.host.base import Value
 from pi_extkit.host.extras.facts import Broadcast
 from pi_extkit.host.screen import Completing, Completions
+from pi_extkit.host.shell import JobAged
 
 CommandHandler = Callable[[str, Host], Awaitable[None] | None]
 Resource = Literal["skills", "templates", "themes"]
@@ -84,6 +85,8 @@ class Api:
         self.wrappers: list[EditorWrapper] = []
         self.keys: list[Hint] = []
         self.problems: list[str] = []
+        self.ages: list[float] = []
+        self.answers_shell = False
         self.on_demand = False
         self._host = host
         self._settings = settings
@@ -108,19 +111,20 @@ class Api:
 
     @overload
     def tool[FunctionT: Callable[..., object]](
-        self, /, *, read_only: bool = False
+        self, /, *, read_only: bool = False, setting: str | None = None
     ) -> Callable[[FunctionT], FunctionT]: ...
 
     def tool[FunctionT: Callable[..., object]](
-        self, function: FunctionT | None = None, /, *, read_only: bool = False
+        self, function: FunctionT | None = None, /, *, read_only: bool = False, setting: str | None = None
     ) -> Any:
         """Give the model a tool, with the function's name, docstring and annotated parameters.
 
         A `Host` parameter is supplied. `read_only` promises guards that the tool changes nothing.
+        If the `setting` of that name is false, the model does not get the tool.
         """
 
         def register(function: FunctionT) -> FunctionT:
-            tool = Tool(function, read_only=read_only)
+            tool = Tool(function, read_only=read_only, setting=setting)
             self._check_name("tool", tool.name, self.tools)
             self.tools[tool.name] = tool
             return function
@@ -174,6 +178,21 @@ class Api:
         """Return the hook for what extensions publish. It hears all of this one's channels."""
         self.channels += channels
         return self.on.broadcast
+
+    def time_commands(self, *seconds: float) -> Hook[JobAged]:
+        """Return the hook for a command of the model's that has run for one of these times.
+
+        A command that ends sooner costs the extension nothing.
+        """
+        self.ages += seconds
+        return self.on.job_aged
+
+    def answer_shell_commands(self) -> None:
+        """Say that this extension decides whether the model reacts to the user's commands.
+
+        The end of such a command in the background then counts as `ShellJob.acknowledged`.
+        """
+        self.answers_shell = True
 
     def provide(self, kind: Resource, *paths: str | PurePath) -> None:
         """Give the host files or folders to load. Paths are relative to the extension's folder."""

@@ -28,7 +28,7 @@ from pi_extkit.host.messages import (
 )
 from pi_extkit.host.screen import Completing, Completions
 from pi_extkit.host.session import BranchChange, SessionEnd, SessionStart
-from pi_extkit.host.shell import JobsChanged, OnTerminal, ShellCommand, ShellFailed, ShellFinished
+from pi_extkit.host.shell import JobAged, JobsChanged, OnTerminal, ShellCommand, ShellFailed, ShellFinished
 from pi_extkit.host.tools import Block, Intercept, Remark, Rewrite, ToolCall, ToolRan, ToolRun
 
 type Handler[EventT, AnswerT] = Callable[[EventT, Host], AnswerT | Awaitable[AnswerT]]
@@ -93,6 +93,7 @@ class Hooks:
         self.shell_failed = Hook(ShellFailed)
         self.shell_finished = Hook(ShellFinished)
         self.jobs_changed = Hook(JobsChanged)
+        self.job_aged = Hook(JobAged, decision=True)
         self.completing = Hook[Completing, Completions | None](
             Completing, Completions, decision=True
         )

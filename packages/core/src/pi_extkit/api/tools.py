@@ -59,10 +59,11 @@ def _field(name: str, hint: object) -> object:
 
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], *, read_only: bool) -> None:
+    def __init__(self, function: Callable[..., Any], *, read_only: bool, setting: str | None = None) -> None:
         self.name: str = getattr(function, "__name__", "")
         self.description = inspect.getdoc(function) or self.name.replace("_", " ")
         self.read_only = read_only
+        self.setting = setting
         self._function = function
         if not re.fullmatch(r"\w{1,64}", self.name, re.ASCII):
             refuse(function, "a tool", "a name of at most 64 ASCII letters, digits and _")

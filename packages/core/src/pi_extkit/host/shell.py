@@ -51,6 +51,25 @@ class JobsChanged(Value):
     """Shell commands have gone to the background, or ended there. See `Host.shell_jobs`."""
 
 
+class JobAged(Value):
+    """The model's command still runs in the foreground after a time from `Api.time_commands`.
+
+    The first of these comes early if the command's own timeout is near.
+    """
+
+    id: int
+    """The `ShellJob.id`."""
+    seconds: float
+
+
+class JobText(Value):
+    """What came of `Host.read_job`."""
+
+    text: str = ""
+    cut: bool = False
+    """There was more, and this is its end."""
+
+
 class ShellJob(Value):
     """A shell command that runs now, or that was moved to the background."""
 
@@ -61,9 +80,19 @@ class ShellJob(Value):
     seconds: float = 0
     output: Path
     """The file that gets all of its output, once it is in the background."""
+    saved: bool = True
+    """False if that file lacks some of the output, as on a full disk."""
+    printed: int = 0
+    """How many bytes it has printed."""
+    number: int = 0
+    """The one that it was given in `Host.detach`."""
+    timeout: float | None = None
+    """The seconds that the model has allowed it in the foreground."""
     exit_code: int | None = None
     problem: str = ""
     """Why it has ended with no exit code."""
+    stopped_by: Literal["extension", "limit", "exit"] | None = None
+    """What has told it to stop: `Host.stop_job`, the limit on its output, or the host's exit."""
     private: bool = False
     """No model may learn of it."""
     here: bool = True
@@ -109,8 +138,12 @@ class ShellJobs(Query[list[ShellJob]]):
 class Detach(Effect):
     op: Literal["detach"] = "detach"
     id: int
-    note: str
+    number: int
+    remark: str
+    if_unsaved: str
+    shown: str
     limit: int
+    over_limit: str
 
 
 class JobOutput(Query[str]):
@@ -124,6 +157,30 @@ class ChangeJob(Effect):
     op: Literal["job"] = "job"
     id: int
     action: Literal["stop", "acknowledge"]
+    reason: str = ""
+
+
+class ReadJob(Dialog[JobText | None]):
+    op: Literal["read_job"] = "read_job"
+    id: int
+    lines: int
+    characters: int
+
+
+class WatchJob(Dialog[bool | None]):
+    op: Literal["watch_job"] = "watch_job"
+    id: int
+    printed: int | None
+    timeout: float = Field(ge=0, le=86_400)
+
+
+class WakeJobWaits(Effect):
+    op: Literal["wake_job_waits"] = "wake_job_waits"
+
+
+class RemoveAtExit(Effect):
+    op: Literal["remove_at_exit"] = "remove_at_exit"
+    path: Path
 
 
 class ShellCalls(SessionCalls, Protocol):
@@ -161,21 +218,61 @@ class ShellCalls(SessionCalls, Protocol):
         """Return the commands that run, and the newest that have ended in the background."""
         return self._query(ShellJobs())
 
-    def detach(self, job: ShellJob, note: str, *, limit: int) -> None:
+    def detach(
+        self,
+        job: ShellJob,
+        note: str,
+        *,
+        limit: int,
+        number: int = 0,
+        shown: str = "",
+        if_unsaved: str = "",
+        over_limit: str = "",
+    ) -> None:
         """Let a command go on in the background. Its result is its output so far, then `note`.
 
-        It is stopped once it has printed `limit` bytes, and when the host quits. The result of
-        the user's own command is recorded as usual when it ends.
+        The tool's card has `shown` in the place of `note`. If the output file cannot be written,
+        the result has `if_unsaved` there. The command is free of its timeout from now on. It is
+        stopped when the host quits, and once it has printed `limit` bytes, with `over_limit` as
+        its `problem`. The result of the user's own command is recorded as usual when it ends.
         """
-        self._apply(Detach(id=job.id, note=note, limit=limit))
+        words = {"remark": note, "shown": shown, "if_unsaved": if_unsaved, "over_limit": over_limit}
+        self._apply(Detach.model_validate({"id": job.id, "number": number, "limit": limit} | words))
 
     def job_output(self, job: ShellJob, *, lines: int, characters: int) -> str:
         """Return the end of a background command's output, as plain text."""
         return self._query(JobOutput(id=job.id, lines=lines, characters=characters))
 
-    def stop_job(self, job: ShellJob) -> None:
-        """End a background command, with its children."""
-        self._apply(ChangeJob(id=job.id, action="stop"))
+    def read_job(self, job: ShellJob, *, lines: int, characters: int) -> JobText:
+        """Take the output that the model has not had in this conversation, in order to pass it on.
+
+        Extensions that filter tool results have seen it. A private job gives nothing.
+        """
+        return self._ask(ReadJob(id=job.id, lines=lines, characters=characters)) or JobText()
+
+    def wait_for_job(self, job: ShellJob, timeout: float, *, output: bool = False) -> bool:
+        """Wait until a job ends or, with `output`, prints more. Other handlers run meanwhile.
+
+        It may return sooner, so look at the job again. Return whether a message in the host's own
+        queue waits for the model, which also ends the wait.
+        """
+        printed = job.printed if output else None
+        return bool(self._ask(WatchJob(id=job.id, printed=printed, timeout=timeout)))
+
+    def wake_job_waits(self) -> None:
+        """Have every `wait_for_job` return now."""
+        self._apply(WakeJobWaits())
+
+    def stop_job(self, job: ShellJob, reason: str = "") -> None:
+        """End a background command and its children: with TERM, and after 2 seconds with KILL.
+
+        `reason` becomes its `problem`.
+        """
+        self._apply(ChangeJob(id=job.id, action="stop", reason=reason))
+
+    def remove_at_exit(self, path: Path) -> None:
+        """Have a temporary file or folder removed once the host has ended, even if it is killed."""
+        self._apply(RemoveAtExit(path=self.session.cwd / path))
 
     def acknowledge_job(self, job: ShellJob) -> None:
         """Set `ShellJob.acknowledged`. Unlike an extension's own state, it outlasts a reload."""

@@ -30,6 +30,7 @@ class DeclaredTool(Value):
     description: str
     parameters: dict[str, Any]
     read_only: bool
+    setting: str | None = None
 
 
 class DeclaredGuard(Value):
@@ -64,6 +65,7 @@ class Declaration(Value):
     channels: list[str] = Field(default_factory=list)
     resources: dict[Resource, list[str]] = Field(default_factory=dict)
     describes_keys: bool = False
+    answers_shell: bool = False
     checks_tools: bool = False
     only_advises: bool = False
     """Every handler of `tool_finished` advises, so a result needs no answer from it."""
@@ -109,7 +111,7 @@ class Viewer:
             return None
         self._last = listen, bindings, rows, badges, _ = now
         triggers = [vars(binding) for binding in bindings]  # One validation takes least time.
-        shown = {"bindings": triggers, "rows": rows, "badges": badges}
+        shown = {"bindings": triggers, "rows": rows, "badges": badges, "ages": running.api.ages}
         return View.model_validate({"listen": listen, "inherited": flags, **shown})
 
 
@@ -159,7 +161,7 @@ def declare(name: str, target: str) -> Declaration:
         },
         tools={
             name: DeclaredTool(
-                description=tool.description, parameters=tool.schema, read_only=tool.read_only
+                description=tool.description, parameters=tool.schema, read_only=tool.read_only, setting=tool.setting
             )
             for name, tool in api.tools.items()
         },
@@ -176,6 +178,7 @@ def declare(name: str, target: str) -> Declaration:
         resources=api.resources,
         only_advises=0 < len(api.on.tool_finished.advisers) == len(api.on.tool_finished.handlers),
         describes_keys=bool(api.keys),
+        answers_shell=api.answers_shell,
         checks_tools=bool(api.on.tool_call.handlers),
         guards=[
             DeclaredGuard(

@@ -48,6 +48,8 @@ class View(Effect):
     badges: list[Badge]
     inherited: list[str]
     """The flags of the guards that are armed."""
+    ages: tuple[float, ...] = ()
+    """See `Api.time_commands`."""
 
 
 class DescribeKeys(Effect):

@@ -178,9 +178,11 @@ export class Bridge {
     this.ending = true;
     this.channel.end(quitting);
     const runner = this.lines.end();
-    this.jobs.end(quitting);
+    const stopping = this.jobs.end(quitting);
     this.delivery.end();
     this.drafts.end();
+    this.notices.screenGone = quitting && this.interactive;
+    if (stopping) await stopping;
     await this.roster.end(reason !== "reload" && !quitting);
     // pi has already cleared the screen for a reload, and a last task may have drawn since.
     if (reason === "reload") for (const { name } of this.roster.peers) this.display.clear(name);

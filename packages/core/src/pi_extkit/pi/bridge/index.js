@@ -13,6 +13,7 @@ import { provide, tui } from "./pi/modules.js";
 import { describeMissing, missingSeams, oldNode } from "./pi/seams.js";
 import { findSession } from "./pi/session.js";
 import { inert } from "./pi/text.js";
+import { drawDetachedCalls } from "./shell/detachable.js";
 import { StandIn } from "./standin.js";
 
 /**
@@ -71,7 +72,7 @@ export function load(pi, modules, registration, declaration) {
     else pi.on("resources_discover", () => void (isTaken(pi, name) || register()));
   }
   for (const [name, tool] of Object.entries(declaration.tools ?? {})) {
-    pi.registerTool({
+    const register = () => pi.registerTool({
       name,
       label: name,
       description: tool.description,
@@ -82,7 +83,15 @@ export function load(pi, modules, registration, declaration) {
         return joined.tool(name, Object(input), signal, update);
       },
     });
+    if (!tool.setting) register();
+    // Settings cannot be read while pi loads. Another extension's tool of that name is kept.
+    else
+      pi.on("session_start", () => {
+        const off = Object(pi.getSettings())[declaration.name]?.[String(tool.setting)] === false;
+        if (!off && !pi.getAllTools().some((one) => one.name === name)) register();
+      });
   }
+  if (declaration.view.listen.includes("jobs_changed")) drawDetachedCalls(pi);
   const { blocks = {} } = declaration;
   if (Object.keys(blocks).length)
     pi.registerMarkdownTransformer((markdown, { messageType }) =>

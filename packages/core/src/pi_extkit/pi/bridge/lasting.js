@@ -6,8 +6,10 @@
 import { randomUUID } from "node:crypto";
 import { Family } from "./guard/inheritance.js";
 import { Draft } from "./input/drafts.js";
+import { Spawns } from "./pi/spawns.js";
 import { PROTOCOL } from "./rpc/process.js";
-import { JobTable } from "./shell/jobs.js";
+import { JobTable } from "./shell/job.js";
+import { Sweeper } from "./shell/sweeper.js";
 
 export class Lasting {
   /** The bridge of each session, by pi's session manager. @type {WeakMap<object, Bridge | StandIn>} */
@@ -28,6 +30,8 @@ export class Lasting {
   takeKeys;
   draft = new Draft();
   jobs = new JobTable();
+  spawns = new Spawns();
+  sweeper = new Sweeper();
   family = new Family();
 }
 

@@ -29,6 +29,8 @@ export function route(bridge) {
     share_shell: ({ at_once }, { name }) => bridge.userShell.setShared(name, at_once),
     detach: (detach) => bridge.jobs.detach(detach),
     job: (change) => bridge.jobs.change(change),
+    wake_job_waits: () => bridge.jobs.wake(),
+    remove_at_exit: ({ path }) => bridge.jobs.sweeper.remove(path),
     expect_idle: () => bridge.activity.expectRest(),
     keys: ({ hints }, { name }) => bridge.legend.describe(name, hints),
     interrupt: ({ marker }) => bridge.interruption.begin(marker),
@@ -106,6 +108,8 @@ export function route(bridge) {
     show: ({ name }, ...args) => bridge.dialogs.ask(name, ...args),
     perform(peer, errand, signal, scope) {
       if (errand.op === "ask_model") return askModel(bridge, peer.name, errand, signal);
+      if (errand.op === "watch_job") return bridge.jobs.watch(errand, signal);
+      if (errand.op === "read_job") return bridge.jobs.read(errand);
       const guard = !errand.read_only && bridge.guards.against(scope);
       if (!guard) return execute(errand, signal);
       const problem = `${guard} allows only programs that read`;

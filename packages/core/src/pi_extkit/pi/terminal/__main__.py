@@ -2,6 +2,7 @@
 
 Only the command's output is read. Input that it hides is never echoed, so it is never seen here.
 File 4 supplies the keys that were typed ahead, and takes back those that the command did not read.
+If pi or the terminal goes away, the command is stopped with its children.
 """
 
 import os
@@ -14,8 +15,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
+    from pi_extkit.pi.sweeper.family import Family, end, processes
     from pi_extkit.pi.terminal.plain import PlainText
 else:
+    sys.path.append(os.path.join(os.path.dirname(__file__), "..", "sweeper"))
+    from family import Family, end, processes
     from plain import PlainText
 
 RECORD, TYPED = 3, 4
@@ -64,7 +68,9 @@ def relay(child: int, master: int, terminal: int, typed: bytes) -> int:
 
         while not (ended := os.waitpid(child, os.WNOHANG))[0]:
             sources, sinks = ([master, woken], [master]) if typed else ([master, woken, 0], [])
-            readable, writable, _ = select.select(sources, sinks, [])
+            readable, writable, _ = select.select([*sources, RECORD], sinks, [])
+            if RECORD in readable:
+                sys.exit(1)  # pi never writes to it, so pi has ended.
             if woken in readable:
                 os.read(woken, CHUNK)
             if 0 in readable and not (typed := os.read(0, CHUNK)):
@@ -98,13 +104,20 @@ def main() -> NoReturn:
     termios.tcsetattr(terminal, termios.TCSANOW, modes)
     termios.tcsetwinsize(terminal, termios.tcgetwinsize(0))
     tty.setraw(0, termios.TCSANOW)
+    if not (child := os.fork()):
+        become(sys.argv[1:], terminal)
+    code = None
     try:
-        if not (child := os.fork()):
-            become(sys.argv[1:], terminal)
+        for number in signal.SIGHUP, signal.SIGTERM:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
         code = os.waitstatus_to_exitcode(relay(child, master, terminal, typed))
     finally:
+        for number in signal.SIGHUP, signal.SIGTERM, signal.SIGTTOU:
+            signal.signal(number, signal.SIG_IGN)
         with suppress(termios.error):
             termios.tcsetattr(0, termios.TCSANOW, modes)
+        if code is None:
+            end([Family(child, processes())])
     sys.exit(128 - code if code < 0 else code)
 
 

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+from pathlib import Path
 
 from pi_extkit.host.messages import Receipt, Run
 from pi_extkit.host.shell import (
@@ -10,6 +11,11 @@ from pi_extkit.host.shell import (
     Execute,
     JobOutput,
     JobsChanged,
+    JobText,
+    ReadJob,
+    RemoveAtExit,
+    WakeJobWaits,
+    WatchJob,
     ProgramResult,
     ShareShell,
     ShellJob,
@@ -26,6 +32,8 @@ class FakeShell(FakeConversation):
         self.jobs: dict[int, ShellJob] = {}
         self.job_outputs: dict[int, str] = {}
         self.shares_shell = False
+        self.removed_at_exit: list[Path] = []
+        self._given: dict[int, int] = {}
 
     def start_job(self, command: str, *, by: str = "model", private: bool = False) -> int:
         """Have a shell command run in the foreground, and return its id."""
@@ -74,11 +82,32 @@ class FakeShell(FakeConversation):
         self.shares_shell = effect.at_once
 
     def _do_detach(self, effect: Detach) -> None:
-        self._change_job(effect.id, state="background")
+        self._change_job(effect.id, state="background", number=effect.number)
 
     def _do_job(self, effect: ChangeJob) -> None:
-        changes = {"state": "stopped"} if effect.action == "stop" else {"acknowledged": True}
-        self._change_job(effect.id, **changes)
+        if effect.action == "acknowledge":
+            self._change_job(effect.id, acknowledged=True)
+        else:
+            self._change_job(
+                effect.id, state="stopped", stopped_by="extension", problem=effect.reason
+            )
+
+    def _do_read_job(self, errand: ReadJob) -> JobText:
+        output = "" if self.jobs[errand.id].private else self.job_outputs[errand.id]
+        new = output[self._given.get(errand.id, 0) :].rstrip()
+        self._given[errand.id] = len(output)
+        text = "\n".join(new[-errand.characters :].split("\n")[-errand.lines :])
+        return JobText(text=text, cut=text != new)
+
+    def _do_watch_job(self, _: WatchJob) -> bool:
+        """Nothing can happen to a job meanwhile, so the wait ends at once."""
+        return False
+
+    def _do_wake_job_waits(self, _: WakeJobWaits) -> None:
+        """No wait is ever open."""
+
+    def _do_remove_at_exit(self, effect: RemoveAtExit) -> None:
+        self.removed_at_exit.append(effect.path)
 
     def _do_jobs(self, _: ShellJobs) -> list[ShellJob]:
         return list(self.jobs.values())

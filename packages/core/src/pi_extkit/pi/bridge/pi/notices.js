@@ -5,6 +5,8 @@ import { dirname } from "node:path";
 import { inertLines } from "./text.js";
 
 export class Notices {
+  /** pi is quitting and draws nothing more, so notices are printed. */
+  screenGone = false;
   #closed = false;
   /** The places of the failures that have been reported. @type {Set<string>} */
   #faults = new Set();
@@ -21,7 +23,7 @@ export class Notices {
   notify(text, level) {
     if (this.#closed) return;
     const safe = inertLines(text);
-    if (this.#ctx.hasUI) this.#ctx.ui.notify(safe, level);
+    if (this.#ctx.hasUI && !this.screenGone) this.#ctx.ui.notify(safe, level);
     else process.stderr.write(`${safe}\n`);
   }
 
@@ -49,14 +51,14 @@ export class Notices {
 
   /** Report each fault once. The log leaves out its text, which may quote a message. @param {any} error */
   #report(error) {
-    const frames = String(error?.stack).match(/^ +at .*\n?/gm) ?? [];
-    const place = `${error?.name} ${frames.slice(0, 3)}`;
+    const stack = String(error?.stack).match(/^ +at .*\n?/gm) ?? [];
+    const place = `${error?.name} ${stack.slice(0, 3)}`;
     if (this.#faults.has(place)) return;
     this.#faults.add(place);
     try {
       mkdirSync(dirname(this.#log), { recursive: true });
       const heading = `${new Date().toISOString()} pi-extkit: ${error?.name} in the bridge`;
-      appendFileSync(this.#log, `${heading}\n${frames.join("").trimEnd()}\n`);
+      appendFileSync(this.#log, `${heading}\n${stack.join("").trimEnd()}\n`);
     } catch {} // The notice names the cause as well.
     this.complain(
       [{ name: "pi-extkit" }],

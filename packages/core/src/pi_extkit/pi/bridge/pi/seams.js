@@ -71,6 +71,12 @@ export const SEAMS = [
     without: "close",
   },
   {
+    name: "the starting of commands",
+    buys: "jobs that stop gently with all of their children, and are free of the model's timeout",
+    detect: () => canWrap(ChildProcess.prototype, "spawn") && canWrap(globalThis, "setTimeout"),
+    without: "go on",
+  },
+  {
     name: "the interactive mode",
     buys: "commands that wait their turn, and `!` lines in the background or on the terminal",
     detect: () =>

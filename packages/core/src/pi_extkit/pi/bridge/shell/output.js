@@ -4,16 +4,20 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
+import { plain } from "./plain.js";
 
-/** Bytes that stay in memory. Less than this needs no file while the command is in the foreground. */
+/** This many bytes stay in memory. A command in the foreground needs a file only for more. */
 const HELD = 1 << 18;
+/** Progress bars shrink to little text, so up to this many bytes are read to find enough. */
+const SEARCHED = 1 << 21;
 
 export class Output {
   path = join(tmpdir(), `pi-job-${randomUUID()}.log`);
   size = 0;
-  /** Why the file is not whole. */
+  /** Why the file could not be written. */
   problem = "";
+  /** This is called just before the file is made. */
+  onCreate = () => {};
   /** @type {Buffer[]} */
   #chunks = [];
   #held = 0;
@@ -22,14 +26,39 @@ export class Output {
   #created = false;
   /** The file in which a tool keeps its own output. @type {string | undefined} */
   #theirs;
+  /** The tool has dropped the beginning of its output, and keeps no file of it. */
+  #dropped = false;
 
-  /** Without control characters. */
-  get tail() {
-    const text = stripVTControlCharacters(Buffer.concat(this.#chunks).toString());
-    return text
-      .replace(/\r\n/g, "\n")
-      .replace(/\r/g, "\n")
-      .replace(/[^\P{Cc}\n\t]/gu, "");
+  /** Whether the file holds all of the output, or will once it is made. */
+  get saved() {
+    return !this.problem && !this.#dropped && (!this.#created || fs.existsSync(this.path));
+  }
+
+  /** Return the end of the output as plain text, and nothing from before the byte `from`. */
+  tail(characters = 50_000, from = 0) {
+    const available = Math.max(0, this.size - from);
+    const first = characters * 4;
+    let text = plain(this.#last(Math.min(available, first)));
+    if (text.length < characters && available > first)
+      text = plain(this.#last(Math.min(available, SEARCHED)));
+    return text.slice(-characters).toWellFormed();
+  }
+
+  /** Return the last `count` bytes, or as many of them as can be had. @param {number} count */
+  #last(count) {
+    const held = Buffer.concat(this.#chunks);
+    const partial = this.#theirs && this.size > held.length;
+    try {
+      if (partial || (count > held.length && this.#created && this.saved)) {
+        const [bytes, file] = [Buffer.alloc(count), fs.openSync(this.#theirs ?? this.path, "r")];
+        try {
+          if (fs.readSync(file, bytes, 0, count, this.size - count) === count) return String(bytes);
+        } finally {
+          fs.closeSync(file);
+        }
+      }
+    } catch {} // The file has gone, or pi has yet to make it.
+    return String(held.subarray(Math.max(0, held.length - count)));
   }
 
   /** @param {Buffer} chunk */
@@ -52,16 +81,21 @@ export class Output {
     this.#chunks = [chunk];
     this.size = details?.truncation?.totalBytes ?? chunk.length;
     this.#theirs = details?.fullOutputPath;
+    this.#dropped = this.size > chunk.length && !this.#theirs;
     this.#write((file) => {
-      fs.ftruncateSync(file, fs.writeSync(file, chunk, 0, chunk.length, 0));
+      // On a disk that is nearly full, only the write after a short one fails.
+      for (let at = 0; at < chunk.length; )
+        at += fs.writeSync(file, chunk, at, chunk.length - at, at);
+      fs.ftruncateSync(file, chunk.length);
       this.#link();
     });
   }
 
-  /** Have the file from now on. */
+  /** Write the file from now on. */
   keep() {
     if (this.#created) return;
     this.#created = true;
+    this.onCreate();
     try {
       this.#file = fs.openSync(this.path, "wx", 0o600);
     } catch (error) {
@@ -73,9 +107,11 @@ export class Output {
     });
   }
 
-  /** The command has ended. */
+  /** Close the file, because the command has ended. */
   close() {
     this.#write(() => this.#link());
+    // pi removes its own file if it could not write it whole.
+    this.#dropped ||= !!this.#theirs && !fs.existsSync(this.#theirs);
     this.#release();
   }
 

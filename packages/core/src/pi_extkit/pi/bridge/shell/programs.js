@@ -25,7 +25,7 @@ export async function execute(errand, signal) {
 
 /** @param {Execute} errand @param {AbortSignal} signal @returns {Promise<ProgramResult>} */
 async function run({ command: [program, ...words], cwd, input, timeout }, signal) {
-  // In a session of its own, it cannot reach the terminal, and can be stopped with its children.
+  // In a session of its own, the program cannot reach the terminal, and can be stopped with its children.
   const detached = process.platform !== "win32";
   const child = spawn(program, words, {
     cwd,
@@ -43,7 +43,7 @@ async function run({ command: [program, ...words], cwd, input, timeout }, signal
   function kill(how) {
     try {
       process.kill((detached ? -1 : 1) * Number(child.pid), how);
-    } catch {} // It has ended.
+    } catch {} // The program has already ended.
   }
   let problem = "";
   /** @param {string} why */
@@ -64,7 +64,7 @@ async function run({ command: [program, ...words], cwd, input, timeout }, signal
     });
     return chunks;
   });
-  child.stdin.on("error", () => {}).end(input); // It need not read.
+  child.stdin.on("error", () => {}).end(input); // The program may exit without reading it.
   const timer = setTimeout(stop, timeout * 1000, `it ran for ${timeout} s`);
   const cancel = () => stop("it was cancelled");
   signal.addEventListener("abort", cancel);

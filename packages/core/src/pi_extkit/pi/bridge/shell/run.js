@@ -1,9 +1,10 @@
 // A shell command that can be left to run on: who stops it, and how it has ended.
+/** @import { ShellJob } from "../rpc/protocol.js" */
 import { textOf } from "../pi/text.js";
 
 /** @typedef {{exitCode: number | null, problem: string}} Ending */
 
-/** How a call of a shell tool has ended, from what it returned or threw. @param {any} result @returns {Ending} */
+/** Tell how a call of a shell tool has ended, from what it returned or threw. @param {any} result @returns {Ending} */
 export function endingOf(result) {
   const failed = result instanceof Error || !!result?.isError;
   const text = result instanceof Error ? result.message : textOf(result?.content);
@@ -11,7 +12,7 @@ export function endingOf(result) {
   const told = failed ? /^Command exited with code (\d+)$/.exec(last)?.[1] : 0;
   const code = result?.structuredContent?.exit_code ?? told;
   return code === undefined
-    ? { exitCode: null, problem: last.slice(0, 500) || "It failed." }
+    ? { exitCode: null, problem: last.slice(0, 500) }
     : { exitCode: Number(code), problem: "" };
 }
 
@@ -20,19 +21,21 @@ export class Run {
   state = "foreground";
   /** @type {Ending | undefined} */
   ending;
-  /** @type {"user" | "limit" | undefined} */
-  stoppedBy;
-  /** Its work is ours to race. Another extension may run the user's command all by itself. */
+  /** This is set once it is told to stop. `done` resolves when its processes have gone. @type {{by: ShellJob["stopped_by"], reason: string, done: Promise<void>} | undefined} */
+  stopped;
+  /** This stays false if another extension runs the user's command all by itself. */
   started = false;
+  /** Stops its processes gently, if they are known. An abort follows, which kills what it can. */
+  halt = async () => {};
   #controller = new AbortController();
-  /** @type {PromiseWithResolvers<string>} */
+  /** @type {PromiseWithResolvers<void>} */
   #detached = Promise.withResolvers();
 
   /**
-   * Start the work. Resolves to its value, or to the note that it was detached with. `signal`
-   * stops it only until then.
+   * Start the work, and resolve to its value. If the run is detached first, resolve to the work
+   * that goes on, which `signal` then no longer stops.
    * @template T @param {AbortSignal | undefined} signal @param {(signal: AbortSignal) => Promise<T>} start
-   * @returns {Promise<{value: T} | {note: string, work: Promise<T>}>}
+   * @returns {Promise<{value: T} | {work: Promise<T>}>}
    */
   async race(signal, start) {
     const cancel = () => this.state === "foreground" && this.#controller.abort(signal?.reason);
@@ -42,25 +45,23 @@ export class Run {
       this.started = true;
       const work = start(this.#controller.signal);
       await Promise.race([work.catch(() => {}), this.#detached.promise]);
-      if (this.state === "foreground") return { value: await work };
-      return { note: await this.#detached.promise, work };
+      return this.state === "foreground" ? { value: await work } : { work };
     } finally {
       signal?.removeEventListener("abort", cancel);
     }
   }
 
-  /** Return whether it was still running in the foreground. @param {() => string} note */
-  detach(note) {
+  /** Move it to the background, and return whether it was still running in the foreground. */
+  detach() {
     if (this.state !== "foreground" || this.#controller.signal.aborted) return false;
     this.state = "background";
-    this.#detached.resolve(note());
+    this.#detached.resolve();
     return true;
   }
 
-  /** @param {"user" | "limit"} by */
-  stop(by) {
+  /** @param {ShellJob["stopped_by"]} by */
+  stop(by, reason = "") {
     if (this.state !== "background" || this.ending) return;
-    this.stoppedBy ??= by;
-    this.#controller.abort();
+    this.stopped ??= { by, reason, done: this.halt().then(() => this.#controller.abort()) };
   }
 }

@@ -9,10 +9,10 @@ import { agent, shellEnvironment } from "../pi/modules.js";
 const RELAY = fileURLToPath(new URL("../../terminal", import.meta.url));
 
 /**
- * Return the backend that does so, or nothing where there are no pseudo-terminals.
+ * Return a backend that runs commands on the terminal, or nothing where there are no pseudo-terminals.
  * @param {Input} parts
  * @param {string} python @param {string} [shellPath]
- * @param {() => string} [takeTyped] Returns the keys behind a line that was typed just now.
+ * @param {() => string} [takeTyped] Returns the keys that followed a line that was typed just now.
  * @returns {BashOperations | undefined}
  */
 export function terminalBackend({ screen, dialogs, drafts }, python, shellPath, takeTyped) {
@@ -20,7 +20,7 @@ export function terminalBackend({ screen, dialogs, drafts }, python, shellPath, 
   return {
     async exec(command, cwd, { onData, signal }) {
       const { shell, args } = agent.getShellConfig(shellPath);
-      // A line that had waited must not take the draft's keys.
+      // A line that had waited its turn must not take the keys of somebody who is typing a draft.
       if (signal && !takeTyped) await dialogs.untilPause(signal);
       const typedAhead = takeTyped?.() ?? "";
       const ignore = () => {}; // Until the relay has the terminal, Ctrl+C would end pi.

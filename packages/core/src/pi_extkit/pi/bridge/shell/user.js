@@ -1,16 +1,17 @@
 // The user's `!` commands: where they run, and when their results are heard.
 /** @import { Session } from "../pi/session.js" */
 /** @import { ShellFinished } from "../rpc/protocol.js" */
-/** @import { Job } from "./jobs.js" */
+/** @import { Job } from "./job.js" */
 /** @import { Shell } from "./parts.js" */
 import { agent } from "../pi/modules.js";
+import { detachableBackend } from "./detachable.js";
 import { terminalBackend } from "./terminal.js";
 
 export class UserShell {
   /** @type {ShellFinished[]} */
   #recorded = [];
-  /** Results of jobs, which have no card yet. @type {Set<string>} */
-  #unshown = new Set();
+  /** The commands and outputs of the jobs whose results have no card yet. @type {string[]} */
+  #unshown = [];
   /** The extensions that want results heard at the next boundary. @type {Set<string>} */
   #sharing = new Set();
   /** The line that is about to run. @type {{job: Job, terminal?: {python: string, refusal: string, takeTyped?: () => string}} | undefined} */
@@ -34,7 +35,8 @@ export class UserShell {
         cancelled,
         private: !!excludeFromContext,
       });
-      if (this.#unshown.delete(message.fullOutputPath ?? "")) mode?.show(message);
+      const job = this.#unshown.indexOf(command + message.output);
+      if (job >= 0 && this.#unshown.splice(job, 1)) mode?.show(message);
       // Another extension may have supplied the result, which then has not passed `#execute`.
       else if (!session.streaming) this.#noteExit(exitCode);
       if (!session.streaming) queueMicrotask(safely(() => activity.check()));
@@ -52,13 +54,13 @@ export class UserShell {
     else this.#sharing.delete(name);
   }
 
-  /** A request is about to be made. @param {boolean} carried A message of ours goes in it. */
+  /** Put waiting results in the request that is about to be made, if they are wanted. @param {boolean} carried A message of ours goes in it. */
   #share(carried) {
     const { session, mode } = this.#parts;
     if ((carried || this.#sharing.size) && session.shell.flush()) mode?.settleShellCards();
   }
 
-  /** Tell of the results that have been recorded. */
+  /** Tell the extensions of the results that have been recorded. */
   #report() {
     const { session, roster } = this.#parts;
     for (const result of this.#recorded.splice(0))
@@ -69,16 +71,16 @@ export class UserShell {
    * Record the result of a command that has ended in the background.
    * @param {Job} job
    */
-  record({ command, private: excludeFromContext, stoppedBy, ending, output }) {
-    const { content, truncated } = agent.truncateTail(output.tail);
+  record({ command, private: excludeFromContext, stopped, ending, output }) {
+    const { content, truncated } = agent.truncateTail(output.tail(100_000));
     const result = {
       output: [content.trimEnd(), ending?.problem].filter(Boolean).join("\n"),
       exitCode: ending?.exitCode ?? undefined,
-      cancelled: !!stoppedBy,
+      cancelled: !!stopped,
       truncated,
-      fullOutputPath: output.path,
+      ...(output.saved ? { fullOutputPath: output.path } : { fullOutputError: output.problem }),
     };
-    this.#unshown.add(output.path);
+    this.#unshown.push(command + result.output);
     this.#parts.session.shell.record(command, result, { excludeFromContext });
   }
 
@@ -117,23 +119,25 @@ export class UserShell {
     try {
       await run();
     } finally {
-      drafts.hide(takeTyped()); // The command did not run, and they may be its password.
+      drafts.hide(takeTyped()); // If the command did not run, these keys may be its password.
     }
   }
 
   /** @type {Parameters<Session["shell"]["around"]>[0]} */
   async #execute(run, { backend, elsewhere, shellPath, show }) {
-    const { jobs, roster, safely } = this.#parts;
+    const { jobs, roster, safely, lasting } = this.#parts;
     const { job, terminal } = this.#next ?? {};
     this.#next = undefined;
     if (!job) return run(backend, () => true);
     let detached = false;
+    const leave = () => {
+      detached = true;
+      show(`\n${job.remark}`);
+    };
+    const usual = jobs.wanted ? detachableBackend(job, lasting.spawns, backend, leave) : backend;
     const chosen = terminal
       ? !elsewhere && terminalBackend(this.#parts, terminal.python, shellPath, terminal.takeTyped)
-      : jobs.detachable(job, backend, (note) => {
-          detached = true;
-          show(`\n${note}`);
-        });
+      : usual;
     if (!chosen) throw new Error(terminal?.refusal);
     const result = await run(chosen, () => !detached);
     const { exitCode: exit_code, cancelled, output } = result;
