@@ -19,6 +19,9 @@ CHANGES = {
     "the focus": "getFocusedComponent",
     "the running of tools": "_beforeToolCall",
     "the starting of agents": 'Object.freeze(require("node:child_process").ChildProcess.prototype)',
+    "the starting of commands": (
+        'Object.defineProperty(globalThis, "setTimeout", { writable: false, configurable: false })'
+    ),
     "the interactive mode": "handleBashCommand",
     "the record of shell commands": "appendMessage",
     "the waiting shell results": "_flushPendingBashMessages",

@@ -63,7 +63,9 @@ def test_a_job_is_reported_once_although_python_dies(pi, workspace, model, worke
     (worker,) = workers(pi)
     worker.suspend()
     workspace.open_gate()
-    pi.until(lambda: psutil.Process(pi.process.pid).children() == [worker])
+    pi.until(
+        lambda: "bash" not in [one.name() for one in psutil.Process(pi.process.pid).children()]
+    )
     worker.kill()
     rest(pi, model, 3)
     workers(pi)[0].kill()

@@ -94,7 +94,7 @@ class Steering(RuleBasedStateMachine):
         running = [j for j in self.host.jobs.values() if j.state in ("foreground", "background")]
         if running and (job := running[position % len(running)]).state == "background" and stop:
             self.host.answer = lambda title, options: next(
-                (one for one in options if job.command in one), "Stop"
+                (one for one in options if job.command in one), "Stop the job"
             )
             self.host.command("/jobs")
             assert self.host.jobs[job.id].state == "stopped"

@@ -1,6 +1,7 @@
 """When a command goes to the background, and the report of its end."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from cc_steer import reports
 from cc_steer.beliefs import Beliefs
@@ -74,9 +75,9 @@ class Background(EditorWrapper):
         jobs = host.shell_jobs()
         job = next((j for j in jobs if j.id == aged.id and j.state == "foreground"), None)
         if job and asks_for_background(job.command):
-            self._detach(job, "mark", jobs, host)
+            self._detach([job], "mark", host)
         elif job and host.session.interactive and not job.timeout and aged.seconds == self._after:
-            self._detach(job, "time", jobs, host)
+            self._detach([job], "time", host)
 
     def on_start(self, start: SessionStart, host: Host) -> None:
         if start.reason == "restart":
@@ -114,18 +115,18 @@ class Background(EditorWrapper):
         return host.job_output(job, lines=LINES, characters=characters) if job.by == "model" else ""
 
     def _detach_all(self, host: Host) -> bool:
-        jobs = host.shell_jobs()
-        running = [job for job in jobs if job.state == "foreground"]
-        for job in running:
-            self._detach(job, "key", jobs, host)
+        running = [job for job in host.shell_jobs() if job.state == "foreground"]
+        self._detach(running, "key", host)
         return bool(running)
 
-    def _detach(
-        self, job: ShellJob, cause: reports.Cause, jobs: Sequence[ShellJob], host: Host
-    ) -> None:
-        if not job.private:  # Even a gap in the numbers would tell the model of it.
-            job = job.model_copy(update={"number": self._beliefs.next_number(jobs)})
-            self._beliefs.started(job, host)
+    def _detach(self, jobs: Sequence[ShellJob], cause: reports.Cause, host: Host) -> None:
+        numbers = count(self._beliefs.next_number(host.shell_jobs()))
+        for job in jobs:
+            # Even a gap in the numbers would tell the model of a private job.
+            number = 0 if job.private else next(numbers)
+            self._detach_one(job.model_copy(update={"number": number}), cause, host)
+
+    def _detach_one(self, job: ShellJob, cause: reports.Cause, host: Host) -> None:
         stays = host.session.interactive
         host.detach(
             job,

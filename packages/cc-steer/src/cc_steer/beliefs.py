@@ -31,29 +31,29 @@ class Beliefs:
     def next_number(self, jobs: Sequence[ShellJob]) -> int:
         return max([self._entries.latest().last, *(job.number for job in jobs)]) + 1
 
-    def started(self, job: ShellJob, host: Host) -> None:
-        new = Started(number=job.number, command=reports.brief(job, 200), file=job.output.name)
-        running = [*self._entries.latest().running, *[new] * (job.by == "model")]
-        self._store(running, host, last=job.number)
-
-    def heard_end(self, jobs: Sequence[ShellJob], host: Host) -> None:
-        for job in jobs:
+    def heard_end(self, ended: Sequence[ShellJob], host: Host) -> None:
+        for job in ended:
             host.acknowledge_job(job)
-        files = {job.output.name for job in jobs}
-        self._store([one for one in self._entries.latest().running if one.file not in files], host)
+        heard = {job.id for job in ended}
+        self._store([job for job in host.shell_jobs() if job.id not in heard], host)
 
-    def check(self, _: object, host: Host) -> None:
-        """Have the next message name the jobs that this pi does not have."""
-        running = self._entries.latest().running
-        files = {job.output.name for job in host.shell_jobs()} if running else set()
+    def update(self, _: object, host: Host) -> None:
+        """Store which jobs run, and have the next message name those that this pi does not have."""
+        jobs, running = host.shell_jobs(), self._entries.latest().running
+        files = {job.output.name for job in jobs}
         if gone := [(one.number, one.command) for one in running if one.file not in files]:
             host.add_context(KIND, reports.gone(gone))
-        self._store([one for one in running if one.file in files], host)
+        self._store(jobs, host)
 
-    def _store(self, running: Sequence[Started], host: Host, last: int = 0) -> None:
-        before = self._entries.latest()
-        now = Believed(last=max(last, before.last), running=tuple(running))
-        if (now.last, now.running) != (before.last, before.running):
-            self._entries.append(now)
+    def _store(self, jobs: Sequence[ShellJob], host: Host) -> None:
+        before, ours = self._entries.latest(), [job for job in jobs if job.here and job.number]
+        running = tuple(
+            Started(number=job.number, command=reports.brief(job, 200), file=job.output.name)
+            for job in ours
+            if job.by == "model" and not job.acknowledged
+        )
+        last = max([before.last, *(job.number for job in ours)])
+        if (last, running) != (before.last, before.running):
+            self._entries.append(Believed(last=last, running=running))
         texts = {one.number: reports.still_runs(one.number, one.command) for one in running}
         host.set_pins([Pin(kind=KIND, text=t, quote=reports.mention(n)) for n, t in texts.items()])

@@ -41,7 +41,9 @@ def _visible(host: Host) -> dict[int, ShellJob]:
 
 
 def _again(job: ShellJob, host: Host) -> ShellJob:
-    return next((now for now in host.shell_jobs() if now.id == job.id), job)
+    """The host forgets only jobs that have ended."""
+    forgotten = job.model_copy(update={"state": "ended"})
+    return next((now for now in host.shell_jobs() if now.id == job.id), forgotten)
 
 
 class JobsTool:
@@ -86,7 +88,9 @@ class JobsTool:
         return reports.status(job, new, why)
 
     def _saw(self, jobs: list[ShellJob], host: Host) -> None:
-        self._beliefs.heard_end([j for j in jobs if reports.is_over(j) and not j.acknowledged], host)
+        self._beliefs.heard_end(
+            [j for j in jobs if reports.is_over(j) and not j.acknowledged], host
+        )
 
     def _wait(
         self, job: ShellJob, text: str, timeout: float, host: Host, *, steerable: bool = True
@@ -97,7 +101,9 @@ class JobsTool:
         while True:
             job = _again(job, host)
             # In the file, a colour can split the text. The end of the output has no colours.
-            if text and (search.found() or text in host.job_output(job, lines=500, characters=9999)):
+            if text and (
+                search.found() or text in host.job_output(job, lines=500, characters=9999)
+            ):
                 return "It has printed that text."
             if reports.is_over(job):
                 return "It did not print that text." if text else ""

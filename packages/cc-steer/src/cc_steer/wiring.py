@@ -40,8 +40,9 @@ def setup(api: Api) -> None:
 
 def _set_up_jobs(api: Api, settings: SteerSettings, steering: Steering) -> None:
     beliefs = Beliefs(api.entries(KIND, Believed))
-    api.on.session_start(beliefs.check)
-    api.on.branch_change(beliefs.check)
+    api.on.session_start(beliefs.update)
+    api.on.branch_change(beliefs.update)
+    api.on.jobs_changed(beliefs.update)
 
     after, limit = settings.background_after_seconds, settings.job_output_megabytes * 10**6
     background = Background(settings.background_keys, limit, after, beliefs)

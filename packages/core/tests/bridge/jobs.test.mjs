@@ -10,10 +10,7 @@ test("in the foreground, pi's signal stops the work, which then cannot be detach
   const [run, pi] = [new Run(), new AbortController()];
   const raced = run.race(pi.signal, untilAborted);
   pi.abort();
-  assert.equal(
-    run.detach(() => "note"),
-    false,
-  );
+  assert.equal(run.detach(), false);
   assert.deepEqual(await raced, { value: "aborted" });
 });
 
@@ -21,13 +18,13 @@ test("once it is detached, only its own stop ends it, even in the same instant",
   const [run, pi] = [new Run(), new AbortController()];
   let own;
   const raced = run.race(pi.signal, (signal) => untilAborted((own = signal)));
-  run.detach(() => "note");
+  run.detach();
   pi.abort();
-  const { note, work } = await raced;
-  assert.deepEqual([note, own.aborted], ["note", false]);
+  const { work } = await raced;
+  assert.equal(own.aborted, false);
   run.stop("limit");
-  run.stop("user");
-  assert.deepEqual([await work, run.stoppedBy], ["aborted", "limit"]);
+  run.stop("extension");
+  assert.deepEqual([await work, run.stopped.by], ["aborted", "limit"]);
 });
 
 test("the exit code is found however the tool reports it", () => {

@@ -115,7 +115,12 @@ class Api:
     ) -> Callable[[FunctionT], FunctionT]: ...
 
     def tool[FunctionT: Callable[..., object]](
-        self, function: FunctionT | None = None, /, *, read_only: bool = False, setting: str | None = None
+        self,
+        function: FunctionT | None = None,
+        /,
+        *,
+        read_only: bool = False,
+        setting: str | None = None,
     ) -> Any:
         """Give the model a tool, with the function's name, docstring and annotated parameters.
 

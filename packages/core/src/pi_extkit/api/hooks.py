@@ -28,7 +28,14 @@ from pi_extkit.host.messages import (
 )
 from pi_extkit.host.screen import Completing, Completions
 from pi_extkit.host.session import BranchChange, SessionEnd, SessionStart
-from pi_extkit.host.shell import JobAged, JobsChanged, OnTerminal, ShellCommand, ShellFailed, ShellFinished
+from pi_extkit.host.shell import (
+    JobAged,
+    JobsChanged,
+    OnTerminal,
+    ShellCommand,
+    ShellFailed,
+    ShellFinished,
+)
 from pi_extkit.host.tools import Block, Intercept, Remark, Rewrite, ToolCall, ToolRan, ToolRun
 
 type Handler[EventT, AnswerT] = Callable[[EventT, Host], AnswerT | Awaitable[AnswerT]]

@@ -59,7 +59,9 @@ def _field(name: str, hint: object) -> object:
 
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], *, read_only: bool, setting: str | None = None) -> None:
+    def __init__(
+        self, function: Callable[..., Any], *, read_only: bool, setting: str | None = None
+    ) -> None:
         self.name: str = getattr(function, "__name__", "")
         self.description = inspect.getdoc(function) or self.name.replace("_", " ")
         self.read_only = read_only

@@ -161,7 +161,10 @@ def declare(name: str, target: str) -> Declaration:
         },
         tools={
             name: DeclaredTool(
-                description=tool.description, parameters=tool.schema, read_only=tool.read_only, setting=tool.setting
+                description=tool.description,
+                parameters=tool.schema,
+                read_only=tool.read_only,
+                setting=tool.setting,
             )
             for name, tool in api.tools.items()
         },

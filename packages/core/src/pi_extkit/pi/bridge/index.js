@@ -72,17 +72,18 @@ export function load(pi, modules, registration, declaration) {
     else pi.on("resources_discover", () => void (isTaken(pi, name) || register()));
   }
   for (const [name, tool] of Object.entries(declaration.tools ?? {})) {
-    const register = () => pi.registerTool({
-      name,
-      label: name,
-      description: tool.description,
-      parameters: Object(tool.parameters),
-      annotations: { readOnlyHint: tool.read_only },
-      execute(_id, input, signal, update) {
-        if (!joined) throw new Error(`${declaration.name} has not started.`);
-        return joined.tool(name, Object(input), signal, update);
-      },
-    });
+    const register = () =>
+      pi.registerTool({
+        name,
+        label: name,
+        description: tool.description,
+        parameters: Object(tool.parameters),
+        annotations: { readOnlyHint: tool.read_only },
+        execute(_id, input, signal, update) {
+          if (!joined) throw new Error(`${declaration.name} has not started.`);
+          return joined.tool(name, Object(input), signal, update);
+        },
+      });
     if (!tool.setting) register();
     // Settings cannot be read while pi loads. Another extension's tool of that name is kept.
     else

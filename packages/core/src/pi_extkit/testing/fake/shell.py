@@ -12,14 +12,14 @@ from pi_extkit.host.shell import (
     JobOutput,
     JobsChanged,
     JobText,
+    ProgramResult,
     ReadJob,
     RemoveAtExit,
-    WakeJobWaits,
-    WatchJob,
-    ProgramResult,
     ShareShell,
     ShellJob,
     ShellJobs,
+    WakeJobWaits,
+    WatchJob,
 )
 from pi_extkit.testing.fake.conversation import FakeConversation
 
@@ -67,7 +67,7 @@ class FakeShell(FakeConversation):
         running = (job for job in self.jobs.values() if job.state == "foreground")
         return next((job.id for job in running if job.by in by), None)
 
-    def _change_job(self, number: int, **changes: object) -> None:
+    def _change_job(self, number: int, /, **changes: object) -> None:
         self.jobs[number] = self.jobs[number].model_copy(update=changes)
         if "state" in changes and self._tell_of_jobs not in self._afterwards:
             self._afterwards.append(self._tell_of_jobs)

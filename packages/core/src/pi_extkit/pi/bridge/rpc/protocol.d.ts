@@ -1,9 +1,9 @@
 // Generated from the Python models by `nox -s generate`. Do not edit.
 export type Protocol = 4;
-export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | ExpectIdle | Interrupt | ChangeJob | DescribeKeys | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | SetWorking;
+export type Effect = Alert | ShowCard | Compact | AddContext | Detach | ChangeDraft | AppendEntry | ExpectIdle | Interrupt | ChangeJob | DescribeKeys | SetLabels | NewSession | SetNote | Notify | Nudge | SetPins | Progress | Publish | Quit | Remember | RemoveAtExit | ReturnText | Run | Send | SetName | ShareShell | Show | Submit | Tell | SetThinkingLabel | SetTitle | View | WakeJobWaits | SetWorking;
 export type Query = Bookmarks | IsBusy | Commands | Delivered | Draft | Expand | ToolInput | JobOutput | ShellJobs | KindOf | GetModel | GetName | ToolOutput | Replies | SystemPrompt | Tools | Transcript | GetUsage | WaitingLabels;
 export type Change = SetBookmark | SetModel | SetTheme;
-export type Dialog = AskModel | Edit | Execute | Read | Select;
+export type Dialog = AskModel | Edit | Execute | Read | ReadJob | Select | WatchJob;
 export type EventAnswer = Amend | Block | Completions | Instructions | Intercept | OnTerminal | Remark | Reword | Rewrite | Summary | Taken | Veto;
 export type ToBridge = Status | Effects | Question | Result;
 export type Call = Start | End | Branch | Event | Key | Command | RunTool;
@@ -18,6 +18,7 @@ export interface Events {
   completing: Completing;
   first_request: FirstRequest;
   idle: Idle;
+  job_aged: JobAged;
   jobs_changed: JobsChanged;
   labelled_message: LabelledMessage;
   leaving: Leaving;
@@ -79,7 +80,9 @@ export interface DialogAnswers {
   edit: string | null;
   execute: ProgramResult | null;
   read: Reading | null;
+  read_job: JobText | null;
   select: number | null;
+  watch_job: boolean | null;
 }
 export interface Alert {
   op: "alert";
@@ -112,8 +115,12 @@ export interface AddContext {
 export interface Detach {
   op: "detach";
   id: number;
-  note: string;
+  number: number;
+  remark: string;
+  if_unsaved: string;
+  shown: string;
   limit: number;
+  over_limit: string;
 }
 export interface ChangeDraft {
   op: "draft";
@@ -137,6 +144,7 @@ export interface ChangeJob {
   op: "job";
   id: number;
   action: "stop" | "acknowledge";
+  reason: string;
 }
 export interface Hint {
   triggers: Array<string>;
@@ -203,6 +211,10 @@ export interface Remember {
   field: string | null;
   unsent: Array<Unsent>;
   labels: Array<string>;
+}
+export interface RemoveAtExit {
+  op: "remove_at_exit";
+  path: string;
 }
 export interface ReturnText {
   op: "return_text";
@@ -290,6 +302,10 @@ export interface View {
   rows: Array<Row>;
   badges: Array<Badge>;
   inherited: Array<string>;
+  ages: Array<number>;
+}
+export interface WakeJobWaits {
+  op: "wake_job_waits";
 }
 export interface SetWorking {
   op: "working";
@@ -429,12 +445,24 @@ export interface Read {
   insist: boolean;
   job: number | null;
 }
+export interface ReadJob {
+  op: "read_job";
+  id: number;
+  lines: number;
+  characters: number;
+}
 export interface Select {
   op: "select";
   title: string;
   options: Array<string>;
   insist: boolean;
   timeout: number | null;
+}
+export interface WatchJob {
+  op: "watch_job";
+  id: number;
+  printed: number | null;
+  timeout: number;
 }
 export interface Amend {
   op: "amend";
@@ -596,6 +624,7 @@ export interface DeclaredTool {
   description: string;
   parameters: Record<string, unknown>;
   read_only: boolean;
+  setting?: string | null;
 }
 export interface Switch {
   key?: string | null;
@@ -631,6 +660,7 @@ export interface Declaration {
   channels?: Array<string>;
   resources?: Record<string, Array<string>>;
   describes_keys?: boolean;
+  answers_shell?: boolean;
   checks_tools?: boolean;
   only_advises?: boolean;
   guards: Array<DeclaredGuard>;
@@ -665,6 +695,10 @@ export interface Idle {
   outcome: "completed" | "interrupted" | "aborted" | "error" | "left";
   error?: string;
   worked?: boolean;
+}
+export interface JobAged {
+  id: number;
+  seconds: number;
 }
 export interface JobsChanged {
 }
@@ -779,8 +813,13 @@ export interface ShellJob {
   state: "foreground" | "background" | "ended" | "stopped";
   seconds: number;
   output: string;
+  saved: boolean;
+  printed: number;
+  number: number;
+  timeout: number | null;
   exit_code: number | null;
   problem: string;
+  stopped_by: "extension" | "limit" | "exit" | null;
   private: boolean;
   here: boolean;
   acknowledged: boolean;
@@ -817,4 +856,8 @@ export interface Reading {
   option: number;
   pointer: Spot | null;
   text: string;
+}
+export interface JobText {
+  text: string;
+  cut: boolean;
 }

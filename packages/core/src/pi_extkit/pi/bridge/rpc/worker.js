@@ -2,7 +2,7 @@
 /** @import { CallState } from "./calls.js" */
 /** @import { Peer, Scope } from "./peer.js" */
 /** @import { Registration } from "./process.js" */
-/** @import { AskModel, Call, Change, Edit, Effect, Execute, Query, Question, Read, Request, Result, Select, Start, ToBridge } from "./protocol.js" */
+/** @import { AskModel, Call, Change, Edit, Effect, Execute, Query, Question, Read, ReadJob, Request, Result, Select, Start, ToBridge, WatchJob } from "./protocol.js" */
 import * as rules from "./calls.js";
 import { PythonProcess } from "./process.js";
 import { Strikes } from "./restarts.js";
@@ -19,7 +19,7 @@ import { within } from "./time.js";
  * @property {(peer: Peer, effect: Effect, scope: Scope) => void} apply
  * @property {(query: Query | Change, scope: Scope) => unknown} lookUp
  * @property {(peer: Peer, dialog: Select | Edit | Read, signal: AbortSignal, invited: boolean) => Promise<unknown>} show
- * @property {(peer: Peer, errand: Execute | AskModel, signal: AbortSignal, scope: Scope) => unknown} perform
+ * @property {(peer: Peer, errand: Execute | AskModel | ReadJob | WatchJob, signal: AbortSignal, scope: Scope) => unknown} perform
  * @property {(peer: Peer, call: Call) => void} lost The call will get no answer.
  * @property {(peers: Peer[], cause: string, cut: string[]) => void} restarted
  * @property {(peers: Peer[], cause: string) => void} stopped
@@ -246,12 +246,13 @@ export class Worker {
     /** @param {unknown} value */
     const reply = (value) => process?.write({ type: "answer", id, value });
     const { op } = question;
-    if (op !== "select" && op !== "edit" && op !== "read" && op !== "execute" && op !== "ask_model")
+    const errand =
+      op === "execute" || op === "ask_model" || op === "read_job" || op === "watch_job";
+    if (op !== "select" && op !== "edit" && op !== "read" && !errand)
       return void Promise.resolve(safely(lookUp)(question, open?.scope ?? {})).then(reply, () =>
         reply(null),
       );
     if (!peer || (call && !open)) return reply(null);
-    const errand = op === "execute" || op === "ask_model";
     if (open) rules.enter(Object.assign(open, { errand, waits: (open.waits ?? 0) + 1 }), "asking");
     const ends = errand
       ? [this.#errands, open && (open.errands ??= new AbortController())]
@@ -264,7 +265,14 @@ export class Worker {
       this.#review();
     };
     // The user can neither cancel this decision nor type during it, so its wait is kept short.
-    if (errand && open && !open.task && !open.scope.signal && !open.scope.mayWait)
+    if (
+      errand &&
+      op !== "read_job" &&
+      open &&
+      !open.task &&
+      !open.scope.signal &&
+      !open.scope.mayWait
+    )
       question.timeout = Math.min(question.timeout, DEADLINE_MS / 1000);
     const answer = errand
       ? safely(perform)(peer, question, signal, open?.scope ?? {})

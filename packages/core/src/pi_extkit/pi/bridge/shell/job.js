@@ -1,4 +1,5 @@
 // One shell command that may go to the background, and the table of all such commands.
+/** @import { Source } from "../input/reader.js" */
 /** @import { Spawned } from "../pi/spawns.js" */
 /** @import { Call } from "../pi/tools.js" */
 /** @import { Detach, ShellJob } from "../rpc/protocol.js" */
@@ -95,6 +96,26 @@ export class Job extends Run {
     if (this.terms && this.output.size > this.terms.limit)
       this.stop("limit", this.terms.over_limit);
     this.events.emit("change");
+  }
+
+  /** Return the end of its output for a reader, which asks for it at every repaint. @returns {Source} */
+  source() {
+    /** @type {string | undefined} */
+    let text;
+    return {
+      text: () => (text ??= this.#shown()),
+      subscribe: (changed) => {
+        const listener = () => ((text = undefined), changed());
+        this.events.on("change", listener);
+        return () => void this.events.off("change", listener);
+      },
+    };
+  }
+
+  #shown() {
+    const { exitCode, problem } = this.ending ?? {};
+    const end = this.ending && `[${problem || `exit ${exitCode ?? "unknown"}`}]`;
+    return [this.output.tail().trimEnd(), end].filter(Boolean).join("\n");
   }
 
   /** Record that it has ended in the background. @param {Ending} ending */

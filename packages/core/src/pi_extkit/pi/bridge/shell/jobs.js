@@ -31,9 +31,10 @@ export class Jobs {
   /** @param {Shell} parts */
   constructor(parts) {
     this.#parts = parts;
-    const { interactive, lasting, session, tools, pi } = parts;
+    const { interactive, lasting, session, tools, pi, dialogs } = parts;
     this.#table = interactive ? lasting.jobs : new JobTable();
     if (!interactive) pi.on("resources_discover", () => this.open());
+    dialogs.sourceOfJob = (id) => this.#table.byId.get(id)?.source();
     session.onNavigated(() => this.#table.byId.size && this.#announce());
     session.subscribe(({ type }) => {
       if (type === "queue_update" && session.steering.length) this.wake();

@@ -84,7 +84,7 @@ export class Output {
     this.#dropped = this.size > chunk.length && !this.#theirs;
     this.#write((file) => {
       // On a disk that is nearly full, only the write after a short one fails.
-      for (let at = 0; at < chunk.length; )
+      for (let at = 0; at < chunk.length;)
         at += fs.writeSync(file, chunk, at, chunk.length - at, at);
       fs.ftruncateSync(file, chunk.length);
       this.#link();
