@@ -73,7 +73,10 @@ export const SEAMS = [
   {
     name: "the starting of commands",
     buys: "jobs that stop gently with all of their children, and are free of the model's timeout",
-    detect: () => canWrap(ChildProcess.prototype, "spawn") && canWrap(globalThis, "setTimeout"),
+    detect: () =>
+      canWrap(ChildProcess.prototype, "spawn") &&
+      canWrap(globalThis, "setTimeout") &&
+      canWrap(process, "kill"),
     without: "go on",
   },
   {

@@ -1,4 +1,4 @@
-// Finds the process behind a shell command, and the timer of its timeout. pi hands out neither.
+// Finds the process behind a shell command and the timer of its timeout, which pi does not hand out.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { ChildProcess } from "node:child_process";
 import { wrap } from "./patch.js";
@@ -8,6 +8,8 @@ import { wrap } from "./patch.js";
  * @property {ChildProcess} [child] The shell, which leads a session of its own.
  * @property {NodeJS.Timeout} [timer] Clearing it frees the command of its timeout.
  * @property {() => void} [onFound] It is called once both are filled in.
+ * @property {() => Promise<void>} [beforeKill] pi kills its shells at once when it gets a signal,
+ *   as from a terminal that is closed. That kill waits for this.
  */
 
 export class Spawns {
@@ -24,9 +26,17 @@ export class Spawns {
   }
 }
 
-/** The wrapper stays for the life of the process, as jobs do. */
+/** The wrappers stay for the life of the process, as jobs do. */
 function listen() {
   const sought = new AsyncLocalStorage();
+  /** The shells that live, by the number that stands for their process group. @type {Map<number, Spawned>} */
+  const groups = new Map();
+  wrap(process, "kill", (kill, ...args) => {
+    const first = args[1] === "SIGKILL" && groups.get(args[0])?.beforeKill?.();
+    if (!first) return kill(...args);
+    first.then(() => groups.has(args[0]) && kill(...args)).catch(() => {});
+    return true;
+  });
   wrap(
     ChildProcess.prototype,
     "spawn",
@@ -35,8 +45,11 @@ function listen() {
       const { command, timeout, found } = sought.getStore() ?? {};
       // Other programs can be started on the way, such as by an extension that hears of progress.
       const isShell = command && options.detached && options.args?.at(-1)?.includes(command);
-      if (!isShell || found.child || process.platform === "win32") return result;
+      if (!isShell || found.child || !this.pid || process.platform === "win32") return result;
       found.child = this;
+      const group = -this.pid;
+      groups.set(group, found);
+      this.once("exit", () => groups.delete(group));
       if (timeout) queueMicrotask(catchTimer(timeout * 1000, found));
       if (found.onFound) queueMicrotask(found.onFound);
       return result;

@@ -84,7 +84,7 @@ export class Job extends Run {
       clearTimeout(timer);
       // The id of a shell that has exited may be another process's by now.
       if (child?.pid && child.exitCode === null && !child.signalCode)
-        this.halt = sweeper.watch(child);
+        this.halt = this.spawned.beforeKill = sweeper.watch(child);
     };
     this.spawned.onFound();
     return true;

@@ -128,9 +128,14 @@ export class Output {
     } catch {} // Somebody else has removed it.
   }
 
-  #link() {
-    // pi names its file a moment before it makes it.
-    if (!this.#theirs || !fs.existsSync(this.#theirs)) return;
+  /** Make our file a link to the tool's. */
+  #link(ms = 5) {
+    if (!this.#theirs) return;
+    if (!fs.existsSync(this.#theirs)) {
+      // pi names its file a moment before it makes it, and the command may print nothing more.
+      if (ms < 2000) setTimeout(() => this.#write(() => this.#link(ms * 2)), ms).unref();
+      return;
+    }
     fs.symlinkSync(this.#theirs, `${this.path}.new`);
     fs.renameSync(`${this.path}.new`, this.path);
     this.#release();

@@ -31,12 +31,17 @@ export class Sweeper {
     const key = ++this.#lastKey;
     this.#send("watch", key, child.pid);
     child.once("exit", () => this.#send("ended", key));
-    return async () => {
-      const gone = new Promise((resolve) => this.#stopping.set(key, resolve));
-      this.#send("stop", key);
-      await within(ANSWER_MS, gone);
-      this.#stopping.delete(key);
-    };
+    /** @type {Promise<void> | undefined} */
+    let gone;
+    return () => (gone ??= this.#stop(key));
+  }
+
+  /** @param {number} key */
+  async #stop(key) {
+    const answered = new Promise((resolve) => this.#stopping.set(key, resolve));
+    this.#send("stop", key);
+    await within(ANSWER_MS, answered);
+    this.#stopping.delete(key);
   }
 
   /** @param {unknown[]} order */
