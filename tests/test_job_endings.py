@@ -119,7 +119,7 @@ def test_output_that_the_disk_refuses_is_not_called_complete(workspace, model, s
     gate = workspace.gate().arguments["command"]
     command = f"{gate}; yes {'x' * 99} | head -c 900000; echo la''st"
     model.script(*[Call("bash", command=command), "detached"] * (by == "model"))
-    # Past this limit a write fails, as on a full disk, once the signal that comes with it is caught.
+    # Past the limit a write fails, as on a full disk, if the signal that comes with it is caught.
     workspace.load(workspace.javascript("catcher", 'process.on("SIGXFSZ", () => {});'))
     pi = start()
     psutil.Process(pi.process.pid).rlimit(psutil.RLIMIT_FSIZE, (500_000, 500_000))
@@ -154,7 +154,6 @@ def test_a_hundred_jobs_leave_twenty_in_the_list_and_memory_flat(workspace, mode
         )
         children = [one.memory_info().rss for one in own.children()]
         sizes.append([own.num_fds(), int(held[1]), *children])
-        print(sizes)
     files, node, *pythons = (
         after - before for before, after in zip(sizes[0], sizes[-1], strict=True)
     )
