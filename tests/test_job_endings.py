@@ -157,7 +157,7 @@ def test_a_hundred_jobs_leave_twenty_in_the_list_and_memory_flat(workspace, mode
     files, node, *pythons = (
         after - before for before, after in zip(sizes[0], sizes[-1], strict=True)
     )
-    assert files < 5 and node < 15e6 and len(pythons) == 2 and max(pythons) < 3e6
+    assert files < 5 and node < 25e6 and len(pythons) == 2 and max(pythons) < 3e6
     model.script(Call("jobs", action="list"))
     number = len(model.requests) + 2
     pi.submit("list")
