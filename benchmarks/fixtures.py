@@ -91,7 +91,8 @@ class Tap:
         self._sent, self._received = workspace.root / "to-python", workspace.root / "to-pi"
         wrapper = workspace.root / "tapped-python"
         words = map(shlex.quote, map(str, [self._sent, sys.executable, self._received]))
-        wrapper.write_text('#!/bin/sh\ntee {} | {} "$@" | tee {}\n'.format(*words))
+        script = 'case "$*" in *.worker*) tee {0} | {1} "$@" | tee {2};; *) exec {1} "$@";; esac'
+        wrapper.write_text(f"#!/bin/sh\n{script.format(*words)}\n")
         wrapper.chmod(0o755)
         folders = [
             workspace.root / "tapped" / Path(one).name for one in workspace.settings["packages"]
@@ -132,7 +133,8 @@ class Tap:
         workspace.open_gate()
         pi.see("the end", timeout=120)
         pi.see_idle()
-        calls = self.calls(pi)
+        # Whether a command lasts long enough for this event depends on the machine.
+        calls = [call for call in self.calls(pi) if call["call"].get("name") != "job_aged"]
         pi.close()
         wanted = {call["id"] for call in calls}
         lines = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pi_extkit.testing import Keys
+from pi_extkit.testing import Call, Keys, Reply
 
 ENDED = "background command has ended"
 
@@ -72,3 +72,22 @@ def test_a_copy_and_its_original_both_hear_and_only_one_takes_a_turn(pi, workspa
     go_to(pi, "detached")
     pi.see("Background job ended")
     assert workspace.ask(pi, "again").count(ENDED) == 1 and len(model.requests) == 6
+
+
+def test_what_the_tool_has_shown_counts_only_on_its_own_branch(pi, workspace, model):
+    gate = workspace.gate().arguments["command"]
+    model.script(Call("bash", command=f"# background\n{gate}; echo la''st", timeout=1), "detached")
+    pi.submit("task")
+    pi.see("detached")
+    pi.see_idle()
+    both = Reply(calls=[Call("bash", command="touch ~/gate"), Call("jobs", action="wait", id=1)])
+    model.script(both, "waited")
+    pi.submit("wait")
+    pi.see("waited")
+    pi.see_idle()
+    assert (model.request(5).count("New output:\nlast"), model.request(5).count(ENDED)) == (1, 0)
+    go_to(pi, "detached")
+    pi.see("Background job ended")
+    model.script(Call("jobs", action="output", id=1))
+    pi.submit("again")
+    assert (model.request(7).count("New output:\nlast"), model.request(7).count(ENDED)) == (1, 1)

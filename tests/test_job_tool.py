@@ -197,13 +197,16 @@ def test_the_model_knows_its_jobs_after_a_compaction_and_after_a_crash(workspace
 
 def test_in_print_mode_a_job_lasts_as_long_as_the_run(workspace, model):
     call = Call("bash", command="# background\necho $$; sleep 600", timeout=1)
-    model.script(call, jobs("wait", 1, timeout=0.1), "done")
+    opener = Call("bash", command="touch ~/gate")
+    model.script(call, jobs("wait", 1, timeout=0.1), marked(workspace, timeout=1), opener)
+    model.script(jobs("wait", 2), "done")
     done = workspace.run("pi", "-p", "task")
     assert (done.stdout, done.stderr) == (
         "done\n",
         "Quitting ended 1 background job:\n  echo $$; sleep 600\n",
     )
-    started, waited = model.request(3).texts("tool")
+    started, waited, *_, ended = model.request(6).texts("tool")
+    assert ended.startswith("Job 2 has ended. Its exit code is 0.") and len(model.requests) == 6
     assert "It is stopped when you finish." in started and waited.startswith("Job 1 is running.")
     assert not psutil.pid_exists(int(started.split()[0]))
 

@@ -188,7 +188,11 @@ class Steering(RuleBasedStateMachine):
         told = "".join(tell.text for tell in host.told)
         for number, public in self.owed.items():
             over = host.jobs[number].state != "background"
-            assert told.count(f"<job {number}>") == (over and public)
+            # A working agent gets the report at its next boundary.
+            assert told.count(f"<job {number}>") in {
+                over and public,
+                over and public and not host.busy,
+            }
         if host.running_line:
             (token,) = tokens(host.running_line.line)
             ahead = set(self.lanes[True][: self.lanes[True].index(token)])

@@ -28,6 +28,9 @@ class Beliefs:
     def __init__(self, entries: Entries[Believed]) -> None:
         self._entries = entries
 
+    def any_running(self) -> bool:
+        return bool(self._entries.latest().running)
+
     def next_number(self, jobs: Sequence[ShellJob]) -> int:
         return max([self._entries.latest().last, *(job.number for job in jobs)]) + 1
 

@@ -40,7 +40,7 @@ def setup(api: Api) -> None:
 
 def _set_up_jobs(api: Api, settings: SteerSettings, steering: Steering) -> None:
     beliefs = Beliefs(api.entries(KIND, Believed))
-    api.on.session_start(beliefs.update)
+    api.on.session_start.when(beliefs.any_running)(beliefs.update)
     api.on.branch_change(beliefs.update)
     api.on.jobs_changed(beliefs.update)
 

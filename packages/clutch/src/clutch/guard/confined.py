@@ -30,6 +30,7 @@ class ConfinedShell:
 
     def clean_up(self, host: Host) -> None:
         """A job may outlast the session and still need its folders. They then go when pi does."""
+        self.rest()
         if self._places and not any(
             job.by == "model" and job.state == "background" and not job.stopped_by
             for job in host.shell_jobs()

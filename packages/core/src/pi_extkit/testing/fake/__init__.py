@@ -64,6 +64,8 @@ class FakeHost(FakeScreen, FakeSession, FakeShell):
         self.labels, self._held_labels, self.running_line = (), set(), None
         self.shown = {}
         self._start(SessionStart(reason="resume"))
+        if self.jobs:
+            self._tell_of_jobs()
 
     def _do_submit(self, effect: Submit) -> None:
         self._afterwards.append(partial(self.submit, effect.text))

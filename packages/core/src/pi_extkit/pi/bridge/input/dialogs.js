@@ -130,17 +130,17 @@ export class Dialogs {
   /** @param {Pick<Select, "title" | "options" | "timeout">} dialog @param {AbortSignal} signal @param {AbortController} aside */
   async #select({ title, options, timeout }, signal, aside) {
     /** @type {Set<string>} */
-    const labels = new Set(); // pi answers with the label, so equal ones are told apart.
-    for (let label of options.map(inert)) {
-      while (labels.has(label)) label += " ";
-      labels.add(label);
+    const captions = new Set(); // pi answers with the caption, so equal ones are told apart.
+    for (let caption of options.map(inert)) {
+      while (captions.has(caption)) caption += " ";
+      captions.add(caption);
     }
-    const shown = this.#parts.ctx.ui.select(inertLines(title), [...labels], {
+    const shown = this.#parts.ctx.ui.select(inertLines(title), [...captions], {
       signal,
       timeout: timeout ? timeout * 1000 : undefined,
     });
     const choice = await this.#track(shown, () => aside.abort());
-    return choice === undefined ? null : [...labels].indexOf(choice);
+    return choice === undefined ? null : [...captions].indexOf(choice);
   }
 
   /** @param {Read} dialog @param {boolean} numbered @param {AbortSignal} signal @param {AbortController} aside */
@@ -176,8 +176,8 @@ export class Dialogs {
    */
   async #readRemotely({ title, passages, options, pointer }, source, signal, aside) {
     const texts = source ? [source.text()] : passages.map(({ text }) => text);
-    const labels = options.map(({ label }) => label);
-    const list = { title: [title, "", ...texts].join("\n"), options: labels, timeout: null };
+    const captions = options.map(({ label }) => label);
+    const list = { title: [title, "", ...texts].join("\n"), options: captions, timeout: null };
     const option = await this.#select(list, signal, aside);
     if (!options[option ?? -1]) return null;
     const { asks } = options[Number(option)];

@@ -68,9 +68,9 @@ export class Painter {
     if (state === this.#state) return;
     this.#state = state;
     this.#rows = rows;
-    const labelled = badges.map(({ cells, label }) => (label ? ` ${label} ${cells}` : cells));
+    const captioned = badges.map(({ cells, label }) => (label ? ` ${label} ${cells}` : cells));
     // The border keeps a stretch of its line before the words, or else does without them.
-    const forms = [["────", ...labelled], badges.map(({ cells }) => cells)];
+    const forms = [["────", ...captioned], badges.map(({ cells }) => cells)];
     this.#forms = badges.length ? forms.map((form) => cellsOf(form.join(""))) : [];
     this.#fallback = inert(badges.map(({ fallback }) => fallback).join(" · "));
     this.#drawn = this.#border = undefined;

@@ -179,8 +179,8 @@ export class Reader {
   #rule(left, right, width) {
     const line = (/** @type {string} */ text) => this.#with.theme.fg("border", text);
     const end = right && ` ${right} `;
-    const label = tui.truncateToWidth(left, Math.max(1, width - end.length - 4), "…");
-    const rest = Math.max(0, width - tui.visibleWidth(label) - end.length - 4);
-    return `${line("─")} ${label} ${line("─".repeat(rest))}${end}${line("─")}`;
+    const caption = tui.truncateToWidth(left, Math.max(1, width - end.length - 4), "…");
+    const rest = Math.max(0, width - tui.visibleWidth(caption) - end.length - 4);
+    return `${line("─")} ${caption} ${line("─".repeat(rest))}${end}${line("─")}`;
   }
 }
