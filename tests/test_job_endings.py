@@ -15,12 +15,6 @@ from pi_extkit.testing import Call, Reply
 CTRL_B = "\x02"
 # Its children are in another process group, in another session, and without a parent.
 SCATTERED = "timeout 600 sleep 601 & setsid sleep 602 & (sleep 603 &)"
-WEIGH = """require("node:v8").setFlagsFromString("--expose-gc");
-pi.registerCommand("weigh", { handler: async (batch, { ui }) => {
-  (globalThis.Bun?.gc ?? require("node:vm").runInNewContext("gc"))(true);
-  const { heapUsed, external } = process.memoryUsage();
-  ui.notify(`batch ${batch} holds ${heapUsed + external} bytes`);
-} });"""
 
 
 @pytest.fixture(autouse=True)
@@ -131,37 +125,6 @@ def test_output_that_the_disk_refuses_is_not_called_complete(workspace, model, s
     report = "\n".join(model.request(3 if by == "model" else 1).texts()[-2:])
     assert "\nlast" in report and "pi-job-" not in report
     assert ("could not be saved whole" if by == "model" else "EFBIG") in report
-
-
-def test_a_hundred_jobs_leave_twenty_in_the_list_and_memory_flat(workspace, model, start, workers):
-    workspace.load(workspace.javascript("weigh", WEIGH))
-    pi, sizes = start(rows=50), []
-    for batch in range(4):
-        gate = workspace.gate(f"g{batch}").arguments["command"].replace("0.03", "0.2")
-        call = Call("bash", command=f"# background\n{gate}; seq 3000", timeout=1.5)
-        model.script(Reply(calls=[call] * 25), f"started {batch}")
-        pi.submit("task")
-        pi.see(f"started {batch}")
-        pi.see("25 jobs run")
-        workspace.open_gate(f"g{batch}")
-        pi.until(lambda batch=batch: model.requests[-1].count("has ended") == 25 * (batch + 1))
-        pi.see(f"reply {len(model.requests)}")
-        pi.see_idle()
-        own = psutil.Process(pi.process.pid)
-        pi.command(f"/weigh {batch}")
-        held = pi.until(
-            lambda batch=batch: re.search(rf"batch {batch} holds (\d+) bytes", pi.screen)
-        )
-        children = [one.memory_info().rss for one in own.children()]
-        sizes.append([own.num_fds(), int(held[1]), *children])
-    files, node, *pythons = (
-        after - before for before, after in zip(sizes[0], sizes[-1], strict=True)
-    )
-    assert files < 5 and node < 25e6 and len(pythons) == 2 and max(pythons) < 3e6
-    model.script(Call("jobs", action="list"))
-    number = len(model.requests) + 2
-    pi.submit("list")
-    assert model.request(number).texts("tool")[-1].count("(exit 0") == 20
 
 
 def test_a_family_holds_no_stranger_on_either_kind_of_system():

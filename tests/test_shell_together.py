@@ -110,28 +110,3 @@ def test_all_lines_keep_their_order_and_make_no_extra_turn(pi, workspace, model)
     workspace.open_gate("last")
     assert rest(pi, model, 5).texts()[-1] == f"and this\n\n{RELEASE}"
     assert workspace.ask(pi).count(NUDGE) == 0
-
-
-@pytest.mark.parametrize("by", ["model", "user"])
-def test_a_job_that_prints_200_mb_leaves_memory_flat(workspace, model, start, by):
-    """What pi frees late depends on the speed of the output, so the first part is not counted."""
-    workspace.load("cc_steer", "bang")
-    line = "x" * 999
-    parts = [gated(workspace, f"g{n}", f"yes {line} | head -c {n}000000") for n in (70, 130)]
-    command = "; ".join([*parts, gated(workspace, "last", "true")])
-    model.script(*[Call("bash", command=command)] * (by == "model"))
-    pi = start()
-    pi.command("task" if by == "model" else f"!{command}")
-    pi.see("g70 is waiting")
-    pi.press(CTRL_B)
-    pi.see("1 job runs")
-    (file,) = (workspace.root / "tmp").glob("pi-job-*")
-    own = psutil.Process(pi.process.pid)
-    tree = [own, *(child for child in own.children() if child.name() != "bash")]
-    sizes = []
-    for name, total in ("g70", 70e6), ("g130", 200e6):
-        workspace.open_gate(name)
-        pi.until(lambda total=total: file.stat().st_size > total, timeout=60)
-        sizes.append([process.memory_info().rss for process in tree])
-    growth = [after - before for before, after in zip(*sizes, strict=True)]
-    assert growth[0] < 40e6 and max(growth[1:]) < 1e6

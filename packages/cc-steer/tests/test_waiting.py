@@ -171,6 +171,8 @@ class Steering(RuleBasedStateMachine):
 
     @rule(killed=st.booleans())
     def reopen(self, killed):
+        if line := self.host.running_line:  # It has begun, so it does not come back.
+            self.ran += tokens(line.line)
         self.host.reopen(killed=killed)
         assert len(self.waiting.paused) == len(self.waiting.messages)
 
