@@ -9,7 +9,8 @@ from pi_extkit.testing import Call, Reply
 
 WEIGH = """require("node:v8").setFlagsFromString("--expose-gc");
 pi.registerCommand("weigh", { handler: async (batch, { ui }) => {
-  (globalThis.Bun?.gc ?? require("node:vm").runInNewContext("gc"))(true);
+  const collect = require("node:vm").runInNewContext("gc");
+  collect(), collect(); // The second waits until the first has freed its buffers.
   const { heapUsed, external } = process.memoryUsage();
   ui.notify(`batch ${batch} holds ${heapUsed + external} bytes`);
 } });"""
@@ -32,7 +33,7 @@ def weigh(pi, batch):
 def assert_flat(first, last):
     """The allowance is for the transcript, which does grow."""
     files, node, worker, sweeper = (b - a for a, b in zip(first, last, strict=True))
-    assert files < 5 and node < 25e6 and max(worker, sweeper) < 3e6
+    assert files < 5 and node < 10e6 and max(worker, sweeper) < 3e6
 
 
 def test_a_hundred_jobs_leave_twenty_in_the_list(workspace, model, start):

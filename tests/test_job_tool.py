@@ -59,9 +59,9 @@ def rest(pi, text):
 
 def choose(pi, option):
     pi.see(option)
-    while not any("→" in line and option in line for line in pi.lines):
+    while f"→ {option}" not in pi.screen:
         before = pi.screen
-        pi.press(Keys.DOWN)
+        pi.press(Keys.RIGHT)
         pi.until(lambda before=before: pi.screen != before)
     pi.press(Keys.ENTER)
 
@@ -81,7 +81,7 @@ def test_the_model_starts_queries_restarts_and_stops_a_server(workspace, model, 
     if planning:
         choose(pi, "Allow the network for this session")
         for number in 1, 2:
-            pi.see(f'jobs may write. Run it?\n {{"action": "stop", "id": {number}}}')
+            pi.see(f'{{"action": "stop", "id": {number}}}')
             choose(pi, "Allow once")
     rest(pi, "done")
     request = model.request(11)

@@ -29,6 +29,7 @@ class Steering(RuleBasedStateMachine):
         self.checked = 0
         self.paused = set()
         self.ran = []
+        self.left = False
         self.owed = {}
         """Each detached command, and whether the model may hear of it."""
 
@@ -163,6 +164,7 @@ class Steering(RuleBasedStateMachine):
     @precondition(lambda self: self.host.busy)
     @rule(outcome=st.sampled_from(["completed", "aborted", "error", "left"]))
     def settle(self, outcome):
+        self.left |= outcome == "left"
         self.host.settle(outcome)
 
     @rule()
@@ -173,6 +175,7 @@ class Steering(RuleBasedStateMachine):
     def reopen(self, killed):
         if line := self.host.running_line:  # It has begun, so it does not come back.
             self.ran += tokens(line.line)
+        self.left = False
         self.host.reopen(killed=killed)
         assert len(self.waiting.paused) == len(self.waiting.messages)
 
@@ -190,11 +193,9 @@ class Steering(RuleBasedStateMachine):
         told = "".join(tell.text for tell in host.told)
         for number, public in self.owed.items():
             over = host.jobs[number].state != "background"
-            # A working agent gets the report at its next boundary.
-            assert told.count(f"<job {number}>") in {
-                over and public,
-                over and public and not host.busy,
-            }
+            # A report waits for a working agent's boundary, and for a closing session to reopen.
+            due, count = over and public, told.count(f"<job {number}>")
+            assert count <= due if host.busy or self.left else count == due
         if host.running_line:
             (token,) = tokens(host.running_line.line)
             ahead = set(self.lanes[True][: self.lanes[True].index(token)])

@@ -1,5 +1,6 @@
 """The model's `jobs` tool."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,9 +22,13 @@ class Search:
 
     def __init__(self, text: str, file: Path) -> None:
         self._text, self._file, self._done = text.encode(errors="replace"), file, 0
+        self._inode = 0
 
     def found(self) -> bool:
         with suppress(OSError), self._file.open("rb") as file:
+            # Once the output is long, another file with all of it takes the place of the first.
+            if (inode := os.fstat(file.fileno()).st_ino) != self._inode:
+                self._inode, self._done = inode, 0
             while True:
                 start = file.seek(max(0, self._done - len(self._text)))
                 block = file.read(len(self._text) + 2**18)
