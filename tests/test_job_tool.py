@@ -185,6 +185,7 @@ def test_the_model_knows_its_jobs_after_a_compaction_and_after_a_crash(workspace
     pi.see("Compacted")
     assert workspace.ask(pi).count("[Your background job 1 still runs: echo gate") == 1
     pi.process.kill()
+    workspace.configure({"cc-steer": {"jobsTool": False}})
     pi = start("--continue")
     assert (
         "are gone. None outlasts a quit or a crash of pi.\njob 1: echo gate"
@@ -193,6 +194,7 @@ def test_the_model_knows_its_jobs_after_a_compaction_and_after_a_crash(workspace
     model.script(marked(workspace, timeout=1))
     pi.submit("again")
     assert "as job 2." in result(model, 7) and model.request(7).count("are gone") == 1
+    assert model.request(7).body["tools"] == model.request(1).body["tools"]
 
 
 def test_in_print_mode_a_job_lasts_as_long_as_the_run(workspace, model):

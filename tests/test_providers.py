@@ -86,6 +86,7 @@ def test_no_reasoning_is_replayed_under_a_changed_prefix_unless_plain_pi_does_it
 
     def outline(request):
         parts = [part for part in request.parts if part.text != "half a th"]
+        parts = [part for part in parts if '"name": "jobs"' not in part.text]  # cc-steer's tool.
         return [(part.role, part.kind, part.kind == "reasoning" and part.text) for part in parts]
 
     assert list(map(outline, ours)) == list(map(outline, plain))

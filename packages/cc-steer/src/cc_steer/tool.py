@@ -24,14 +24,15 @@ class Search:
         self._text, self._file, self._done = text.encode(errors="replace"), file, 0
         self._inode = 0
 
-    def found(self) -> bool:
+    def found(self, end: int) -> bool:
+        """The file can be ahead of what the host would read out, so the search stops at `end`."""
         with suppress(OSError), self._file.open("rb") as file:
             # Once the output is long, another file with all of it takes the place of the first.
             if (inode := os.fstat(file.fileno()).st_ino) != self._inode:
                 self._inode, self._done = inode, 0
             while True:
                 start = file.seek(max(0, self._done - len(self._text)))
-                block = file.read(len(self._text) + 2**18)
+                block = file.read(max(0, min(end - start, len(self._text) + 2**18)))
                 if self._text in block:
                     return True
                 if start + len(block) <= self._done:
@@ -107,7 +108,8 @@ class JobsTool:
             job = _again(job, host)
             # In the file, a colour can split the text. The end of the output has no colours.
             if text and (
-                search.found() or text in host.job_output(job, lines=500, characters=9999)
+                search.found(job.printed)
+                or text in host.job_output(job, lines=500, characters=9999)
             ):
                 return "It has printed that text."
             if reports.is_over(job):

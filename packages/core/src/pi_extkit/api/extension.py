@@ -125,7 +125,7 @@ class Api:
         """Give the model a tool, with the function's name, docstring and annotated parameters.
 
         A `Host` parameter is supplied. `read_only` promises guards that the tool changes nothing.
-        If the `setting` of that name is false, the model does not get the tool.
+        With a `setting`, only the sessions that begin while that is not false get the tool.
         """
 
         def register(function: FunctionT) -> FunctionT:

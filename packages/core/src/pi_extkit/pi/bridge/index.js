@@ -8,6 +8,7 @@ import { CARD_ENTRY, drawCard } from "./extras/display.js";
 import { announceEvents } from "./extras/watching.js";
 import { setOff } from "./input/blocks.js";
 import { lasting } from "./lasting.js";
+import { hasHadTool } from "./pi/branch.js";
 import { isTaken } from "./pi/commands.js";
 import { provide, tui } from "./pi/modules.js";
 import { describeMissing, missingSeams, oldNode } from "./pi/seams.js";
@@ -85,11 +86,13 @@ export function load(pi, modules, registration, declaration) {
         },
       });
     if (!tool.setting) register();
-    // Settings cannot be read while pi loads. Another extension's tool of that name is kept.
+    // Settings cannot be read while pi loads. They count only for a session that has yet to begin,
+    // as a change of tools would change all earlier requests. Another's tool of that name is kept.
     else
-      pi.on("session_start", () => {
+      pi.on("session_start", (_, ctx) => {
         const off = Object(pi.getSettings())[declaration.name]?.[String(tool.setting)] === false;
-        if (!off && !pi.getAllTools().some((one) => one.name === name)) register();
+        const wanted = hasHadTool(ctx.sessionManager, name) ?? !off;
+        if (wanted && !pi.getAllTools().some((one) => one.name === name)) register();
       });
   }
   if (declaration.view.listen.includes("jobs_changed")) drawDetachedCalls(pi);

@@ -7,6 +7,12 @@ export function* newestFirst(manager) {
   for (; entry; entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined) yield entry;
 }
 
+/** Whether the session's model has been given this tool. It is undefined before the first request. @param {ExtensionContext["sessionManager"]} manager @param {string} name */
+export function hasHadTool(manager, name) {
+  const tools = manager.getEntries().flatMap((entry) => Object(entry).message?.toolsAdded ?? []);
+  return tools.length ? tools.some((tool) => tool.name === name) : undefined;
+}
+
 /** Reads each entry once, so that following a branch costs nothing at any session length. */
 export class BranchReader {
   /** @type {string | null} */
