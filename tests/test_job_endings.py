@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from pi_extkit.pi.sweeper import family
-from pi_extkit.testing import Call, Reply
+from pi_extkit.testing import Call, Keys, Reply
 
 CTRL_B = "\x02"
 # Its children are in another process group, in another session, and without a parent.
@@ -141,3 +141,22 @@ def test_a_family_holds_no_stranger_on_either_kind_of_system():
             assert family.Family(-2, foreign).members(foreign) == []
         family.end([family.Family(child.pid, family.processes())])
     assert child.returncode == -signal.SIGTERM
+
+
+def test_a_folder_that_was_made_for_a_job_stays_until_the_job_ends(workspace, model, start):
+    gate = workspace.gate().arguments["command"]
+    asks = "# needs write to build, unused: for the build"
+    model.script(Call("bash", command=f"{asks}\n{gate}; touch build/late"))
+    pi = start("--disengaged")
+    pi.submit("task")
+    pi.see("asks to write in:")
+    pi.press(Keys.DOWN, Keys.ENTER)
+    pi.until(lambda: re.search(r"^ gate is waiting", pi.screen, re.M), "its output")
+    pi.press(CTRL_B)
+    pi.see("reply 2")
+    pi.see_idle()
+    pi.sync()
+    workspace.open_gate()
+    assert "Its exit code is 0" in "".join(model.request(3).texts())
+    pi.until(lambda: not (workspace.project / "unused").exists(), "the empty folder to go")
+    assert (workspace.project / "build" / "late").exists()

@@ -71,7 +71,7 @@ class Clutch:
     def on_mode(self, host: Host) -> None:
         self.alerts.restart()
         if self.mode.state.engaged:  # The agent may go straight on to real work.
-            self.tools.shell.rest()
+            self.tools.shell.rest(None, host)
         else:
             self.tools.shell.prepare(host.session)
         self.remember(host)

@@ -13,6 +13,11 @@ from clutch.sandbox.places import Places
 from pi_extkit import Host, Remark, Rewrite, ToolCall, ToolRan
 
 
+def _a_job_runs(host: Host) -> bool:
+    jobs = host.shell_jobs()
+    return any(j.by == "model" and j.state == "background" and not j.stopped_by for j in jobs)
+
+
 class ConfinedShell:
     def __init__(self, layers: Layers, writable: Sequence[str]) -> None:
         self.layers = layers
@@ -22,19 +27,19 @@ class ConfinedShell:
 
     @property
     def in_use(self) -> bool:
-        return self._places is not None and self._places.shared.in_use
+        return self._places is not None and (self._places.shared.in_use or bool(self._places.lent))
 
-    def rest(self) -> None:
+    def rest(self, host: Host) -> None:
+        """A job that still runs may need the folders that were made for it."""
         if self._places:
             self._places.rest()
+            if self._places.lent and not _a_job_runs(host):
+                self._places.lent.take_back()
 
     def clean_up(self, host: Host) -> None:
-        """A job may outlast the session and still need its folders. They then go when pi does."""
-        self.rest()
-        if self._places and not any(
-            job.by == "model" and job.state == "background" and not job.stopped_by
-            for job in host.shell_jobs()
-        ):
+        """A job may outlast the session. The temporary folder then goes when pi does."""
+        self.rest(host)
+        if self._places and not _a_job_runs(host):
             self._places.clean_up()
 
     def places(self, host: Host) -> Places:

@@ -44,9 +44,9 @@ class Shell:
     def in_use(self) -> bool:
         return not isinstance(self._found, str) and self._found.in_use
 
-    def rest(self, *_: object) -> None:
+    def rest(self, _: object, host: Host) -> None:
         if not isinstance(self._found, str):
-            self._found.rest()
+            self._found.rest(host)
 
     def clean_up(self, _: object, host: Host) -> None:
         if not isinstance(self._found, str):

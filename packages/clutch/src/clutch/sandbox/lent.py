@@ -10,6 +10,9 @@ class LentFolders:
     def __init__(self) -> None:
         self._made: dict[Path, bool] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._made)
+
     def make(self, folder: Path, *, scratch: bool = False) -> None:
         """A `scratch` folder goes with all that is in it, any other only if it is empty."""
         with suppress(OSError):

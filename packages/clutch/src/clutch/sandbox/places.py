@@ -27,7 +27,7 @@ class Places:
         self._layers = layers
         self._cwd = session.cwd
         self._protected = Protected(session)
-        self._lent = LentFolders()
+        self.lent = LentFolders()
         # These two are asked once in each run of the agent.
         self.is_tracked = cache(holds_tracked_files)
         self._vite_folders = cache(partial(vite.scratch_folders, session.cwd))
@@ -117,17 +117,15 @@ class Places:
         folders = [path for path in dict.fromkeys(wanted) if real(path) == path]
         for folder in folders:
             if folder in allowed or folder in scratch:
-                self._lent.make(folder, scratch=folder not in allowed)
+                self.lent.make(folder, scratch=folder not in allowed)
         folders = list(filter(os.path.exists, folders))
         outermost = [folder for folder in folders if not inside(folder.parent, folders)]
         return outermost + caches.build_records(self._cwd, command)
 
     def rest(self) -> None:
         self.shared.rest()
-        self._lent.take_back()
         self.is_tracked.cache_clear()
         self._vite_folders.cache_clear()
 
     def clean_up(self) -> None:
-        self.rest()
         shutil.rmtree(self.root, ignore_errors=True)
