@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks import jobs
 from benchmarks.cost import plan_costs
 from benchmarks.fixtures import Tap
 from benchmarks.paths import Subject
@@ -49,6 +50,8 @@ PATHS: dict[str, tuple[Callable[[Subject], float], float, Target]] = {
     "Ctrl+B → request": (Subject.background, 1, UNFELT),
     "Send-now → request": (Subject.send_now, 1, UNFELT),
     "`!true` → request": (Subject.shell_command, 1, UNFELT),
+    "`jobs` tool call": (jobs.tool, 1, UNFELT),
+    "Following a job's output": (jobs.follow, 1, UNFELT),
     "Python tool call": (Subject.tool, 1, UNFELT),
 }
 CONFINED = "Confined shell call"
