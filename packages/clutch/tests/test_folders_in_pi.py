@@ -89,7 +89,7 @@ def test_a_folder_with_tracked_files_is_offered_only_once(workspace, model, repo
 def test_some_folders_are_never_offered_and_a_bad_list_is_explained(results, workspace, repository):
     (repository / "up").symlink_to("..")
     never = dict.fromkeys([".", "~", "/", "up", "build, ..", workspace.agent], "holds the project")
-    own = [workspace.agent / "extkit" / "data", ".pi/extensions", f"{sys.prefix}/lib"]
+    own = [workspace.agent / "extkit" / "data", ".pi/extensions", f"{sys.prefix}/lib/new"]
     never |= dict.fromkeys(own, "is part of pi's files")
     never |= dict.fromkeys(["a.txt", "a.txt/b"], "is not a folder")
     never |= {"": "from 1 to 5", "a b c d e f": "from 1 to 5"}
