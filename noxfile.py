@@ -88,7 +88,6 @@ def pytest(
     use_pi(session, pi, TYPESCRIPT)
     if binary:
         session.env["PATH"] = fetch(session, "binary", pi, BUN) + os.pathsep + session.env["PATH"]
-    session.env["NODE_OPTIONS"] = f'--v8-pool-size=1 --require "{Path.cwd()}/tools/short_lived.cjs"'
     # These tests wait about as long as they compute.
     workers = min(2 * (os.cpu_count() or 1), 8)
     options = "-q", f"-n={workers}", "--dist=worksteal", "--maxfail=8"

@@ -45,7 +45,7 @@ def take_away(workspace, seam):
     change = CHANGES[seam]
     script = change if "(" in change else RENAME.replace("WORD", json.dumps(change))
     (file := workspace.root / "change.cjs").write_text(script)
-    workspace.env["NODE_OPTIONS"] = f"{workspace.env.get('NODE_OPTIONS', '')} --require {file}"
+    workspace.env["NODE_OPTIONS"] = f"--require {file}"
     workspace.env.pop("NODE_COMPILE_CACHE", None)
 
 

@@ -92,8 +92,8 @@ class Workspace:
             "COLORTERM": "truecolor",
             "LANG": "C.UTF-8",
         }
-        tuning = {"NODE_COMPILE_CACHE", "NODE_OPTIONS"} & os.environ.keys()
-        self.env |= {name: os.environ[name] for name in tuning}
+        if compiled := os.environ.get("NODE_COMPILE_CACHE"):
+            self.env["NODE_COMPILE_CACHE"] = compiled
         self.append_only = True
         """Whether `close` fails if a request has rewritten what an earlier one held."""
         self._started: list[Pi] = []
@@ -139,7 +139,7 @@ class Workspace:
             if not (source.shipped and folder.exists()):
                 registration.write(source, folder)
             packages.append(str(folder))
-            # The notice of an extension's first start would be on the screen of every test.
+            # The keys that an extension's first start names would be on the screen of every test.
             (introduced := self.agent / "extkit" / "introduced").mkdir(parents=True, exist_ok=True)
             (introduced / source.name).touch()
         self.configure(packages=packages)
