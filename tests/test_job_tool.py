@@ -227,3 +227,15 @@ def test_the_reader_follows_a_job_and_stops_it(workspace, model, start):
     pi.press("2")
     pi.see("Background job ended")
     assert "The user stopped it." in workspace.ask(pi).texts()[-2]
+
+
+def test_a_timeout_waits_for_a_slow_decision_about_its_command(workspace, model, start, workers):
+    unmarked = Call("bash", command="sleep 600", timeout=0.4)
+    pi = start()
+    (worker,) = workers(pi)
+    pause = f"kill -STOP {worker.pid}; sleep 1; kill -CONT {worker.pid}"
+    model.script(Call("bash", command=f"# background\n{pause}; sleep 600", timeout=0.8), unmarked)
+    pi.submit("task")
+    assert "as job 1." in result(model, 2)
+    assert "timed out" in result(model, 3)
+    pi.see("1 job runs")

@@ -7,6 +7,8 @@ import { wrap } from "./patch.js";
  * @typedef {object} Spawned It stays empty if the command runs elsewhere, or on Windows.
  * @property {ChildProcess} [child] The shell, which leads a session of its own.
  * @property {NodeJS.Timeout} [timer] Clearing it frees the command of its timeout.
+ * @property {Promise<unknown>} [deciding] A timeout that falls due meanwhile waits for this, and
+ *   counts only if `timer` is still set.
  * @property {() => void} [onFound] It is called once both are filled in.
  * @property {() => Promise<void>} [beforeKill] pi kills its shells at once when it gets a signal,
  *   as from a terminal that is closed. That kill waits for this.
@@ -61,8 +63,10 @@ function listen() {
 /** pi sets the timer straight after the spawn. Returns the function that ends the watch. @param {number} ms @param {Spawned} found */
 function catchTimer(ms, found) {
   return wrap(globalThis, "setTimeout", (set, ...args) => {
-    const timer = set(...args);
-    if (args[1] <= ms && args[1] > ms - 1000) found.timer ??= timer;
-    return timer;
+    const [expire, delay] = args;
+    if (found.timer || !(delay <= ms && delay > ms - 1000)) return set(...args);
+    const due = () =>
+      found.deciding ? found.deciding.then(() => found.timer && expire()) : expire();
+    return (found.timer = set(due, delay));
   });
 }

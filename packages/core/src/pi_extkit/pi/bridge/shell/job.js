@@ -81,7 +81,7 @@ export class Job extends Run {
     this.output.keep();
     this.spawned.onFound = () => {
       const { child, timer } = this.spawned;
-      clearTimeout(timer);
+      this.spawned.timer = void clearTimeout(timer);
       // The id of a shell that has exited may be another process's by now.
       if (child?.pid && child.exitCode === null && !child.signalCode)
         this.halt = this.spawned.beforeKill = sweeper.watch(child);

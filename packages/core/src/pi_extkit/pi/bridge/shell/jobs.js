@@ -184,6 +184,7 @@ export class Jobs {
       foreground.commands.delete(job);
       [...timers, job.clock].forEach(clearTimeout);
       if (job.state === "foreground" || !job.started) {
+        job.spawned.timer = undefined;
         this.#table.byId.delete(job.id);
         job.output.discard();
         if (job.state !== "foreground") this.#table.onEnd?.();
@@ -214,7 +215,11 @@ export class Jobs {
     const tell = () => {
       const peers = roster.peers.filter((peer) => ages(peer).includes(seconds));
       const told = peers.map((peer) => peer.tell(event("job_aged", { id: job.id, seconds })));
-      Promise.all(told).then(safely(() => this.#time(job, seconds)));
+      const next = () => {
+        job.spawned.deciding = undefined;
+        this.#time(job, seconds);
+      };
+      job.spawned.deciding = Promise.all(told).then(safely(next));
     };
     job.clock = setTimeout(safely(tell), job.began + due * 1000 - performance.now());
   }
