@@ -14,9 +14,11 @@ def test_the_first_start_names_the_main_keys_once(workspace, model, start):
     shutil.rmtree(workspace.agent / "extkit" / "introduced")
     pi = start()
     pi.see(POINTER)
+    assert "bang is on" in pi.screen
     pi.see("alt+e: turn plan mode on or off")
     pi.see("interrupt the agent and send your message now")
     assert workspace.ask(pi, "hello").texts() == ["hello"]
+    assert POINTER not in pi.screen
 
     again = start()
     again.press(Keys.ALT_E)

@@ -6,6 +6,9 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isTaken } from "../pi/commands.js";
 import { nameKeys } from "../pi/editor.js";
+import { inert } from "../pi/text.js";
+
+const WIDGET = "pi-extkit.keys";
 
 export class Legend {
   /** By the name of the extension. @type {Map<string, Hint[]>} */
@@ -32,9 +35,12 @@ export class Legend {
     this.#hints.set(name, bound);
   }
 
-  /** Name the first key of each extension that has never been introduced. */
+  /**
+   * Name the first key of each extension that has never been introduced, until the agent starts.
+   * It is no notice, because pi lets one notice replace another.
+   */
   introduce() {
-    const { notices, folder } = this.#parts;
+    const { ctx, folder, pi } = this.#parts;
     const named = [];
     for (const [name, [first]] of this.#hints) {
       const marker = join(folder, "introduced", name);
@@ -45,7 +51,13 @@ export class Legend {
         writeFileSync(marker, "");
       } catch {} // The next start then names the key again.
     }
-    if (named.length) notices.notify([...named, "/keys lists the other keys."].join("\n"), "info");
+    if (!named.length) return;
+    const lines = [...named, "/keys lists the other keys."];
+    ctx.ui.setWidget(
+      WIDGET,
+      lines.map((line) => ctx.ui.theme.fg("dim", inert(line))),
+    );
+    pi.on("agent_start", () => ctx.ui.setWidget(WIDGET, undefined));
   }
 
   #list() {
