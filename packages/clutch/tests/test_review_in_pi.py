@@ -114,9 +114,11 @@ def test_from_a_task_through_comments_and_a_revision_to_a_fresh_session(
     pi.see("▌1. Step A.\n│» not this step")
     leave(pi, "Keep planning")
     pi.see("ready, 2 comments · enter review")
-    model.script(f"{block(second)}\nover")
+    model.script(f"{block(second)}\nover 2")
     pi.press(Keys.ENTER)
     choose(pi, "Send comments")
+    pi.see("over 2")
+    pi.see_idle()
     assert model.request(2).texts()[-1] == (
         f"{COMMENTS}\n\n> 1. Step A.\n\nnot this step\n\n> 26. Step Z.\n\nbe gentle\n\n{REMINDER}"
     )

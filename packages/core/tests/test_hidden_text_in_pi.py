@@ -17,7 +17,7 @@ def setup(api):
 
     api.on.tool_call(change)
     api.command("change", "")(change)
-    api.command("add", "")(lambda text, host: (host.add_context("c", text), host.notify("added")))
+    api.command("add", "")(lambda text, host: (host.add_context("c", text), host.notify("Noted")))
 """
 
 
@@ -47,7 +47,7 @@ def test_added_context_waits_through_a_resume_and_is_sent_once(workspace, model)
     pi.submit("one")
     pi.see("reply 1")
     pi.command("/add for later")
-    pi.see("added")
+    pi.see("Noted")
     pi.close()
     workspace.run("pi", "--continue", "-p", "two", "three")
     assert model.request(3).texts("user") == ["one", "two\n\nfor later", "three"]
