@@ -1,4 +1,4 @@
-"""Every check and task. `nox` alone runs all the tests; `nox --list` names the rest.
+"""Every check and task. `nox` and `nox -s slow` run all the tests; `nox --list` names the rest.
 
 `--parallel` belongs on the command line. As an option here, it would take the terminal away from
 the demo.
@@ -27,6 +27,7 @@ PACKAGES = ["core", *FEATURES]
 BRIDGE = "packages/core/src/pi_extkit/pi/bridge"
 BRIDGE_TESTS = "packages/core/tests/bridge"
 IN_PI = "*_in_pi.py"
+WITH_PI = ["tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}")))]
 CACHE = Path(".cache").resolve()
 DIST = Path("dist")
 ROOT = nox.project.load_toml("pyproject.toml")
@@ -104,9 +105,15 @@ def toolchain(session: nox.Session) -> None:
 
 @nox.session(requires=["build", "toolchain"], allow_parallel=True)
 def real(session: nox.Session) -> None:
-    """Every other test, once: real pi, faults, a short soak, the manual and the installs."""
+    """Every feature in real pi, alone and together."""
+    pytest(session, PACKAGES, *WITH_PI, "-m", "not (slow or install)")
+
+
+@nox.session(default=False, requires=["build", "toolchain"])
+def slow(session: nox.Session) -> None:
+    """The remaining tests: installs, upgrades, `doctor`, faults, large inputs and a short soak."""
     session.install("pip>=26.3", "pipx>=1.22")
-    pytest(session, PACKAGES, "tests", *map(str, sorted(Path().glob(f"packages/*/tests/{IN_PI}"))))
+    pytest(session, PACKAGES, *WITH_PI, "-m", "slow or install")
 
 
 @nox.session(requires=["toolchain"], allow_parallel=True)

@@ -6,6 +6,8 @@ import pytest
 
 from pi_extkit.testing import Call, Keys, Reply
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 does = pytest.mark.does
 

@@ -9,6 +9,8 @@ import pytest
 from clutch.wording import REMINDER
 from pi_extkit.testing import Call, Keys, Reply
 
+pytestmark = pytest.mark.slow
+
 FEATURES = ("cc_steer", "bang", "clutch")
 PLAN_MODE = "─┤   ├─"
 SABOTEUR = """

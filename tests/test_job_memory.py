@@ -7,6 +7,8 @@ import pytest
 
 from pi_extkit.testing import Call, Reply
 
+pytestmark = pytest.mark.slow
+
 WEIGH = """require("node:v8").setFlagsFromString("--expose-gc");
 pi.registerCommand("weigh", { handler: async (batch, { ui }) => {
   const collect = require("node:vm").runInNewContext("gc");

@@ -22,6 +22,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("packages/*/REA
 
 
 @pytest.mark.parametrize("page", ["docs/writing-an-extension.md", "packages/core/README.md"])
+@pytest.mark.slow
 def test_the_tutorials_code_passes_mypy_and_its_own_tests(tmp_path, page):
     text = (ROOT / page).read_text(encoding="utf-8")
     files = dict(re.findall(r"```python\n# (\S+\.py)\n(.*?)```", text, re.S))
@@ -56,9 +57,9 @@ def test_every_link_leads_somewhere():
     assert [(page, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_ci_runs_the_readmes_test_command():
-    command = (ROOT / ".ci" / "run").read_text().splitlines()[-1]
-    assert command in (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+def test_ci_runs_the_readmes_test_commands():
+    commands = (ROOT / ".ci" / "run").read_text().splitlines()[-2:]
+    assert set(commands) <= set((ROOT / "README.md").read_text(encoding="utf-8").splitlines())
 
 
 def test_the_scheduled_workflow_runs_the_newest_pi_its_binary_and_the_neighbours():
@@ -77,6 +78,7 @@ def test_each_command_has_help_and_a_version(workspace, command):
     assert all(verb in described for verb in ("install", "uninstall", "run", "doctor"))
 
 
+@pytest.mark.slow
 def test_a_features_run_needs_no_install_and_takes_more_extensions(workspace):
     pi = workspace.start("--", "--disengaged", program=["clutch", "run", "bang"])
     pi.press("!x")
@@ -85,6 +87,7 @@ def test_a_features_run_needs_no_install_and_takes_more_extensions(workspace):
     assert "packages" not in workspace.settings
 
 
+@pytest.mark.slow
 def test_a_bare_run_has_all_that_is_installed(workspace):
     pi = workspace.start("--", "--disengaged", program=["pi-extkit", "run"])
     pi.press("!x")
@@ -92,6 +95,7 @@ def test_a_bare_run_has_all_that_is_installed(workspace):
     pi.see("─┤   ├─")
 
 
+@pytest.mark.slow
 def test_a_bare_doctor_and_uninstall_cover_all_that_is_installed(workspace):
     done = workspace.run("pi-extkit", "doctor")
     assert done.returncode == 1
@@ -110,6 +114,7 @@ def test_a_bare_doctor_and_uninstall_cover_all_that_is_installed(workspace):
     assert workspace.settings["packages"] == []
 
 
+@pytest.mark.slow
 def test_doctor_names_a_node_that_is_too_old(workspace, old_node):
     workspace.run("bang", "install")
     workspace.env["PATH"] = os.pathsep.join([str(Path(old_node).parent), workspace.env["PATH"]])
@@ -118,6 +123,7 @@ def test_doctor_names_a_node_that_is_too_old(workspace, old_node):
     assert re.search(r"runs on Node 22\.\d+\.\d+\. Install Node 26", done.stdout), done.stdout
 
 
+@pytest.mark.slow
 def test_clutchs_doctor_checks_the_shell_guard(workspace):
     assert "Run: clutch install" in workspace.run("clutch", "doctor").stdout
     workspace.run("clutch", "install")
@@ -128,6 +134,7 @@ def test_clutchs_doctor_checks_the_shell_guard(workspace):
     assert "FAIL  shell guard: not enforced" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_demo_plays_itself_without_a_terminal():
     done = subprocess.run(
         [sys.executable, "-m", "demo"], cwd=ROOT, capture_output=True, encoding="utf-8"

@@ -9,6 +9,8 @@ import pytest
 
 from pi_extkit.testing import Call, Keys, Reply
 
+pytestmark = pytest.mark.slow
+
 PORTS = Path(__file__).with_name("ports")
 CTRL_O, CTRL_P, SHIFT_TAB = "\x0f", "\x10", "\x1b[Z"
 does = pytest.mark.does

@@ -10,6 +10,8 @@ import pytest
 from pi_extkit.pi.registration import BRIDGE
 from pi_extkit.testing import Call, Keys, Reply
 
+pytestmark = pytest.mark.slow
+
 # For each seam, a word that pi's own source then spells differently, or a script that runs first.
 CHANGES = {
     "the running session": "getActiveToolNames",

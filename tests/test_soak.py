@@ -10,9 +10,12 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
+import pytest
 
 from clutch.wording import RELEASE, REMINDER
 from pi_extkit.testing import Call, Keys, Reply
+
+pytestmark = pytest.mark.slow
 
 ACTIONS = int(os.environ.get("SOAK_ACTIONS", "160"))
 SEED = int(os.environ.get("SOAK_SEED", "2"))

@@ -6,6 +6,8 @@ import pytest
 
 from pi_extkit.testing import Keys
 
+pytestmark = pytest.mark.slow
+
 FEATURES = ("cc_steer", "bang", "clutch")
 
 

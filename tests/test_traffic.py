@@ -5,6 +5,8 @@ import pytest
 from benchmarks.fixtures import Tap
 from pi_extkit.testing import Call, Keys, Reply
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def tap(workspace):

@@ -16,6 +16,8 @@ import pytest
 from pi_extkit.testing import Call, Keys
 from tests.released.record import DRAFT, PLAN
 
+pytestmark = pytest.mark.slow
+
 NOTICE = r"(Warning|Error): (cc-steer|bang|clutch)|extkit"
 
 

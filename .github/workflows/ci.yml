@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        sessions: [lint workflows, unit real, cross-3.15, oldest]
+        sessions: [lint workflows, unit real, slow, cross-3.15, oldest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v7

@@ -41,7 +41,7 @@ jobs:
         with:
           name: built
       - run: python -m pip install nox
-      - run: nox -s unit real
+      - run: nox -s unit real slow
         env:
           USE_BUILT_DIST: "1"
 

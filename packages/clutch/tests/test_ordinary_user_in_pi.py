@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 SELECTIONS = {
     "closed": ("test_closed_in_pi.py", "every_way or can_ask or mounts_landlock_5"),

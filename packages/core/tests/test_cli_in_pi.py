@@ -10,6 +10,8 @@ import pytest
 from pi_extkit.pi.installed import add_command
 from pi_extkit.testing import Terminal, Workspace
 
+pytestmark = pytest.mark.slow
+
 HELLO = """
 from pi_extkit import Settings
 
