@@ -1,4 +1,4 @@
-"""Asks bash which programs and arguments there are.
+"""Asks bash which arguments there are.
 
 Many completion functions `eval` the words that they get. So bash gets only plain words, which
 mean the same however often they are evaluated, and what it answers is quoted for the draft.
@@ -12,10 +12,6 @@ from pi_extkit import Host
 
 SECONDS = 3
 _SCRIPT = Path(__file__).with_name("complete.bash")
-_PROGRAMS = """compgen -b -- "$1"; set -f; IFS=:
-for folder in $PATH; do [[ $folder == /* ]] && folders+=("$folder"); done
-find -L "${folders[@]}" -maxdepth 1 -name "$1*" -type f -perm -100"""
-"""`compgen -c` would do, but it takes several times as long over thousands of programs."""
 _SPECIAL = re.compile(r"[^\w@%+=:,./~^-]")
 _BREAKS = re.compile(r"([=:]+)")
 """bash hands these to a completion as words of their own."""
@@ -23,13 +19,6 @@ _BREAKS = re.compile(r"([=:]+)")
 
 def is_plain(word: str) -> bool:
     return not _SPECIAL.search(word)
-
-
-def programs(beginning: str, host: Host) -> list[str]:
-    """Return the programs on PATH and the shell's own commands, each with a space after it."""
-    paths = _lines(host, "-c", _PROGRAMS, "bash", beginning)
-    names = {path.rpartition("/")[2] for path in paths}
-    return [f"{name} " for name in sorted(names) if name.strip(".:") and is_plain(name)]
 
 
 def arguments(words: list[str], host: Host) -> list[str]:
