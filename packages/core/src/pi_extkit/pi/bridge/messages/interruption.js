@@ -12,6 +12,8 @@ export class Interruption {
   #calls = [];
   /** The signature that holds the phase of each text in the current reply. @type {(string | undefined)[]} */
   #signatures = [];
+  /** @type {(() => void) | undefined} */
+  #unwatch;
   #replySoftened = false;
   #parts;
 
@@ -23,12 +25,6 @@ export class Interruption {
     session.onSaved((message) => {
       if (this.#replySoftened) session.endRunAt(message);
       this.#replySoftened = false;
-    });
-    // pi records a text's phase only once the text is whole.
-    pi.on("provider_stream_event", ({ data }) => {
-      const { type, item } = Object(data);
-      if (type === "response.output_item.added" && item?.type === "message")
-        this.#signatures.push(item.phase ? phaseSignature(item.phase) : undefined);
     });
     pi.on("tool_result", (event) => {
       const content = event.parentToolCallId ? undefined : this.#soften(event.toolCallId, event);
@@ -76,8 +72,10 @@ export class Interruption {
   /** @param {AgentSessionEvent} event */
   #observe(event) {
     const { safely, screen } = this.#parts;
-    if (event.type === "turn_start") [this.#signatures, this.#calls] = [[], []];
-    else if (event.type === "tool_execution_start")
+    if (event.type === "turn_start") {
+      [this.#signatures, this.#calls] = [[], []];
+      this.#watchPhases();
+    } else if (event.type === "tool_execution_start")
       this.#calls.push({ id: event.toolCallId, input: event.args });
     else if (event.type === "tool_execution_update") {
       const call = this.#find(event.toolCallId, event.args);
@@ -88,6 +86,17 @@ export class Interruption {
       // This runs after pi's own listener, and before the next repaint.
       if (content) queueMicrotask(safely(() => screen.showResult(id, content)));
     }
+  }
+
+  /** pi records a text's phase only once the text is whole, so it is read from the stream. */
+  #watchPhases() {
+    this.#unwatch ??= this.#parts.pi.on("provider_stream_event", ({ api, data }) => {
+      const { type, item } = Object(data);
+      // A listener slows every token, and only this kind of API has phases.
+      if (!`${api} ${type}`.includes("response")) this.#unwatch = void this.#unwatch?.();
+      else if (type === "response.output_item.added" && item?.type === "message")
+        this.#signatures.push(item.phase ? phaseSignature(item.phase) : undefined);
+    });
   }
 
   /** Calls may share an id, and then their arguments tell them apart. @param {string} id @param {unknown} input */
