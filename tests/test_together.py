@@ -1,6 +1,7 @@
 """All three at once, and beside other people's extensions."""
 
 import json
+import sys
 from itertools import permutations
 
 import pytest
@@ -236,3 +237,11 @@ def test_two_pi_processes_on_one_session_keep_their_own_lists(workspace, model, 
     pi.see("↳ (paused) from one")
     pi.see("↳ (paused) from two")
     assert len(list(workspace.agent.glob("extkit/state/*/*"))) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's libraries")
+def test_a_start_does_without_openssl(workspace, start, workers):
+    workspace.load(*FEATURES)
+    (worker,) = workers(start())
+    libraries = " ".join(mapped.path for mapped in worker.memory_maps())
+    assert "pydantic_core" in libraries and "libcrypto" not in libraries

@@ -1,10 +1,10 @@
 """The folders that the user has opened to the model, for this session or for this project."""
 
-import hashlib
 import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+lazy import hashlib  # It loads OpenSSL, which costs 5 MB.
 
 from pi_extkit import Host
 

@@ -8,6 +8,7 @@ on which the two must agree. The time is linear in the length of the reply.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+lazy from hashlib import sha256  # It loads OpenSSL, which costs 5 MB.
 
 TAG = "plan"
 _FENCE = re.compile(r"^[ \t]*(`{3,}+(?=[^`\n]*$)|~{3,})(.*)", re.MULTILINE)
@@ -46,8 +47,6 @@ class _Block:
 
 
 def digest(plan: str | None) -> str:
-    from hashlib import sha256  # It loads OpenSSL, which a session with no plan can do without.
-
     return sha256(plan.encode(errors="replace")).hexdigest()[:16] if plan else ""
 
 
