@@ -151,7 +151,11 @@ class Soak:
         self.wants_plan = not self.wants_plan
         self.pi.press(Keys.ALT_E)
         self.message(Keys.ENTER)
-        self.pi.sync()
+        # A long stall is a pause in typing, so a question may open and cover the echo.
+        self.pi.press("¤")
+        self.pi.until(lambda: "¤" in self.pi.draft or self.decline(), "an echo")
+        self.pi.press(Keys.BACKSPACE)
+        self.pi.until(lambda: "¤" not in self.pi.draft, "an echo")
         timer.join()
 
     def quit(self):
