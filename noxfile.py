@@ -203,9 +203,7 @@ def newest(session: nox.Session) -> None:
 def bun(session: nox.Session) -> None:
     """All three in pi's standalone binary, which runs on Bun."""
     together = "tests/test_together.py", "tests/test_shell_together.py"
-    # That test's bound on memory holds for Node, but not for Bun.
-    bound = "--deselect=tests/test_shell_together.py::test_a_job_that_prints_200_mb"
-    pytest(session, PACKAGES, "tests/bun_binary.py", *together, bound, binary=True)
+    pytest(session, PACKAGES, "tests/bun_binary.py", *together, binary=True)
 
 
 @nox.session(default=False, requires=["build", "toolchain"])
