@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -117,7 +118,13 @@ class Workspace:
     @property
     def settings(self) -> Json:
         file = self.agent / "settings.json"
-        settings: Json = json.loads(file.read_bytes()) if file.exists() else {}
+        if not file.exists():
+            return {}
+        # pi empties the file before it writes it again.
+        deadline = time.monotonic() + 5
+        while not (content := file.read_bytes()) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        settings: Json = json.loads(content)
         return settings
 
     def configure(self, sections: Mapping[str, object] | None = None, **settings: object) -> None:
