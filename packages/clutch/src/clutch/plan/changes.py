@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
+lazy from difflib import SequenceMatcher
 
 from clutch.plan.passages import Place, placed, split
 
@@ -50,8 +51,6 @@ def _grouped(sign: Sign, lines: Sequence[_Line]) -> Iterator[Change]:
 
 def _stretches(a: list[str], b: list[str]) -> Iterator[tuple[slice, slice]]:
     """Yield each stretch of `a` that has given way to one of `b`."""
-    from difflib import SequenceMatcher  # A session with no review can do without it.
-
     start, end_a, end_b = 0, len(a), len(b)
     while start < min(end_a, end_b) and a[start] == b[start]:
         start += 1

@@ -7,10 +7,10 @@
 import { setTimeout } from "node:timers/promises";
 import { isPaste, printed } from "../pi/editor.js";
 import { tui } from "../pi/modules.js";
-import { inert, inertLines } from "../pi/text.js";
+import { inert, inertLines, inertSpaced } from "../pi/text.js";
 import { Reader } from "./reader.js";
 import { Typing } from "./typing.js";
-import { editable, restored } from "./verbatim.js";
+import { restored } from "./verbatim.js";
 
 /**
  * @typedef {Select | Edit | Read} Dialog
@@ -91,7 +91,7 @@ export class Dialogs {
           dialog.one_line
             ? ui.input(title, inert(dialog.text))
             : ui
-                .editor(title, editable(dialog.text))
+                .editor(title, inertSpaced(dialog.text))
                 .then((now) => now && restored(dialog.text, now)),
         );
         // Closing this dialog would lose what was typed, and nobody else will take its text.

@@ -3,7 +3,7 @@
 /** @import { Theme } from "@earendil-works/pi-coding-agent" */
 /** @import { Passage } from "../rpc/protocol.js" */
 import { agent, tui } from "../pi/modules.js";
-import { inertLines } from "../pi/text.js";
+import { inertSpaced } from "../pi/text.js";
 
 /**
  * @typedef {Partial<Passage> & {text: string}} Text
@@ -104,7 +104,7 @@ export class Pages {
 
   /** @param {Piece} piece */
   #layOut({ text, style: { markdown, color } }) {
-    const safe = inertLines(text.replaceAll("\t", "    "));
+    const safe = inertSpaced(text);
     const drawn = markdown ? this.#markdown(safe) : [];
     if (drawn.some((row) => row.trim())) return drawn;
     const rows = tui.wrapTextWithAnsi(safe, this.#width);

@@ -15,3 +15,8 @@ export function inert(text) {
 export function inertLines(text) {
   return text.split("\n").map(inert).join("\n");
 }
+
+/** Make text safe to print, keeping its lines and, as spaces, its tabs. @param {string} text */
+export function inertSpaced(text) {
+  return inertLines(text.replaceAll("\t", "    "));
+}
