@@ -75,9 +75,9 @@ class Background(EditorWrapper):
         jobs = host.shell_jobs()
         job = next((j for j in jobs if j.id == aged.id and j.state == "foreground"), None)
         if job and asks_for_background(job.command):
-            self._detach([job], "mark", host)
+            self._detach([job], jobs, "mark", host)
         elif job and host.session.interactive and not job.timeout and aged.seconds == self._after:
-            self._detach([job], "time", host)
+            self._detach([job], jobs, "time", host)
 
     def on_start(self, start: SessionStart, host: Host) -> None:
         if start.reason == "restart":
@@ -115,13 +115,16 @@ class Background(EditorWrapper):
         return host.job_output(job, lines=LINES, characters=characters) if job.by == "model" else ""
 
     def _detach_all(self, host: Host) -> bool:
-        running = [job for job in host.shell_jobs() if job.state == "foreground"]
-        self._detach(running, "key", host)
+        jobs = host.shell_jobs()
+        running = [job for job in jobs if job.state == "foreground"]
+        self._detach(running, jobs, "key", host)
         return bool(running)
 
-    def _detach(self, jobs: Sequence[ShellJob], cause: reports.Cause, host: Host) -> None:
-        numbers = count(self._beliefs.next_number(host.shell_jobs()))
-        for job in jobs:
+    def _detach(
+        self, chosen: Sequence[ShellJob], jobs: Sequence[ShellJob], cause: reports.Cause, host: Host
+    ) -> None:
+        numbers = count(self._beliefs.next_number(jobs))
+        for job in chosen:
             # Even a gap in the numbers would tell the model of a private job.
             number = 0 if job.private else next(numbers)
             self._detach_one(job.model_copy(update={"number": number}), cause, host)

@@ -58,10 +58,11 @@ export class Interruption {
 
   /** @param {string} marker */
   begin(marker) {
-    const { session } = this.#parts;
+    const { session, screen } = this.#parts;
     // A stop that the user has already made stays theirs.
     if (session.idle || session.signal?.aborted || this.requested) return;
     this.#marker = marker;
+    screen.yieldToAgent();
     session.abort();
   }
 

@@ -10,6 +10,7 @@ export class Screen {
   #ui;
   /** @type {Component | undefined} */
   #widget;
+  #yielding = false;
   #ctx;
 
   /** @param {ExtensionContext} ctx */
@@ -95,8 +96,14 @@ export class Screen {
 
   /** Repaint as pi does after a key. Without that seam, pi repaints a moment later. */
   repaintNow() {
-    if (this.#ui?.requestImmediateRender) this.#ui.requestImmediateRender();
+    if (this.#ui?.requestImmediateRender && !this.#yielding) this.#ui.requestImmediateRender();
     else this.requestRender();
+  }
+
+  /** The key that is being answered lets the agent go on, so it gets no frame ahead of the request. */
+  yieldToAgent() {
+    this.#yielding = true;
+    setImmediate(() => (this.#yielding = false));
   }
 
   /** Replace what the card of a call shows, if it has one. @param {string} id @param {unknown[]} content */

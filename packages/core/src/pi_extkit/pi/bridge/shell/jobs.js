@@ -149,6 +149,7 @@ export class Jobs {
   detach(terms) {
     const job = this.#table.byId.get(terms.id);
     if (!job?.leave(terms, this.sweeper)) return;
+    this.#parts.screen.yieldToAgent();
     this.#parts.foreground.commands.delete(job);
     this.#parts.roster.emit("jobs_changed", {});
     this.#parts.refresh();
