@@ -85,6 +85,7 @@ class Background(EditorWrapper):
 
     def on_change(self, change: JobsChanged, host: Host) -> None:
         jobs = host.shell_jobs()
+        self._beliefs.update(jobs, host)
         self._running = sum(job.state == "background" for job in jobs)
         self.unreported = bool(_news(jobs))
         if self.unreported and not host.busy:

@@ -40,9 +40,12 @@ class Beliefs:
         heard = {job.id for job in ended}
         self._store([job for job in host.shell_jobs() if job.id not in heard], host)
 
-    def update(self, _: object, host: Host) -> None:
+    def on_branch(self, _: object, host: Host) -> None:
+        self.update(host.shell_jobs(), host)
+
+    def update(self, jobs: Sequence[ShellJob], host: Host) -> None:
         """Store which jobs run, and have the next message name those that this pi does not have."""
-        jobs, running = host.shell_jobs(), self._entries.latest().running
+        running = self._entries.latest().running
         files = {job.output.name for job in jobs}
         if gone := [(one.number, one.command) for one in running if one.file not in files]:
             host.add_context(KIND, reports.gone(gone))

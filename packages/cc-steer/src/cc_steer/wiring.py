@@ -40,9 +40,8 @@ def setup(api: Api) -> None:
 
 def _set_up_jobs(api: Api, settings: SteerSettings, steering: Steering) -> None:
     beliefs = Beliefs(api.entries(KIND, Believed))
-    api.on.session_start.when(beliefs.any_running)(beliefs.update)
-    api.on.branch_change(beliefs.update)
-    api.on.jobs_changed(beliefs.update)
+    api.on.session_start.when(beliefs.any_running)(beliefs.on_branch)
+    api.on.branch_change(beliefs.on_branch)
 
     after, limit = settings.background_after_seconds, settings.job_output_megabytes * 10**6
     background = Background(settings.background_keys, limit, after, beliefs)

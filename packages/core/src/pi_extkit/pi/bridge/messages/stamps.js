@@ -105,9 +105,11 @@ export class Stamps {
   /** @param {"message" | "summary"} place @param {unknown} [message] */
   #due(place, message) {
     const { session, roster } = this.#parts;
-    /** @param {string} quote */
+    /** A quote is usually recent, so the search begins at the end. @param {string} quote */
     const inContext = (quote) =>
-      [...session.context, message].some((one) => textOf(Object(one).content).includes(quote));
+      !![...session.context, message].findLast((one) =>
+        textOf(Object(one).content).includes(quote),
+      );
     const voices = roster.peers.flatMap(({ name }) => this.#voices.get(name) ?? []);
     return this.#ledger.due(place, voices, inContext);
   }
