@@ -5,7 +5,7 @@ Plain pi has no jobs, so its column is the nearest thing that it can do.
 
 import time
 
-from benchmarks.paths import Subject, arrival, until_shown
+from benchmarks.paths import CTRL_B, Subject, arrival, until_shown
 from pi_extkit.testing import Call, Keys
 
 
@@ -17,7 +17,7 @@ def _start_echo(subject: Subject, *, background: bool) -> None:
     pi.submit("task")
     pi.see("echoing")
     if background:
-        pi.press("\x02")
+        pi.press(CTRL_B)
         pi.see("started.")
         pi.see_idle()
 

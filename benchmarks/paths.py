@@ -20,6 +20,16 @@ from pi_extkit.testing import Call, Keys, Pi, Reply, Workspace
 ABORT_AND_PROMPT = """let due = false;
 pi.registerShortcut("f7", { handler: (ctx) => { due = true; ctx.abort(); } });
 pi.on("agent_settled", () => { if (due) pi.sendUserMessage("now"); due = false; });"""
+# The least that it needs for "end the running command", on F8.
+END_COMMAND = """pi.registerShortcut("f8", {
+  handler: () => require("node:fs").writeFileSync(%r, "go\\n") });"""
+# The least that it needs for "prompt as a `!` command ends".
+RUN_AND_PROMPT = """import { createLocalBashOperations } from "@earendil-works/pi-coding-agent";
+export default (pi) => {
+  const exec = (...given) => createLocalBashOperations().exec(...given)
+    .finally(() => setImmediate(() => pi.sendUserMessage("React to it.")));
+  pi.on("user_bash", () => ({ operations: { exec } }));
+};"""
 # Runs each shell call in the sandbox that ours is compared with.
 PEER_SANDBOX = """const { SandboxManager } = require("node:module").createRequire(%r)(
   "@anthropic-ai/sandbox-runtime");
@@ -32,7 +42,7 @@ pi.on("tool_call", async ({ input }) => {
   input.command = await SandboxManager.wrapWithSandbox(input.command);
 });"""
 PEER_MODULES = Path(__file__).parent.parent / ".cache" / "benchmarks" / "package.json"
-F7 = "\x1b[18~"
+F7, F8, CTRL_B = "\x1b[18~", "\x1b[19~", "\x02"
 PATIENCE = 30
 
 
@@ -193,12 +203,14 @@ class Subject:
         return self.leave_tool()
 
     def background(self) -> float:
-        if self.plain:
-            return self.boundary()
+        if self.plain and "pi" not in vars(self):
+            ending = self.workspace.javascript("end-command", END_COMMAND % str(self.fifo))
+            self.more_arguments = ["--extension", str(ending)]
         self.enter_tool()
         self.hold()
-        elapsed = self.until_request(lambda: self.pi.press("\x02"))
-        self.leave_tool()
+        elapsed = self.until_request(lambda: self.pi.press(F8 if self.plain else CTRL_B))
+        if not self.plain:
+            self.leave_tool()
         return elapsed
 
     def send_now(self) -> float:
@@ -208,8 +220,9 @@ class Subject:
         return self.until_request(lambda: self.pi.press(F7 if self.plain else Keys.CTRL_ENTER))
 
     def shell_command(self) -> float:
-        if self.plain:
-            return self.prompt()
+        if self.plain and "pi" not in vars(self):
+            (reacting := self.workspace.root / "run-and-prompt.js").write_text(RUN_AND_PROMPT)
+            self.more_arguments = ["--extension", str(reacting)]
         self.pi.press("!true")
         return self.until_request(lambda: self.pi.press(Keys.ENTER))
 
