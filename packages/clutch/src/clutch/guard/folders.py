@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-lazy import hashlib  # It loads OpenSSL, which costs 5 MB.
 
+from clutch.sandbox.paths import project_key, real
 from pi_extkit import Host
 
 VERSION = 1
@@ -13,7 +13,7 @@ VERSION = 1
 
 def locate(name: str, project: Path) -> Path:
     """Return the folder that `name` leads to, through any links."""
-    return Path(os.path.realpath(project / os.path.expanduser(name)))
+    return real(project / os.path.expanduser(name))
 
 
 def label(folder: Path, project: Path) -> str:
@@ -27,8 +27,7 @@ def _file(host: Host) -> Path:
     """It lies with pi's files, since a project that is cloned must not bring its own."""
     if host.session.data_folder is None:
         raise OSError("this host keeps no files")
-    key = hashlib.sha256(os.fsencode(host.session.cwd)).hexdigest()[:16]
-    return host.session.data_folder / f"folders-{key}.json"
+    return host.session.data_folder / f"folders-{project_key(host.session.cwd)}.json"
 
 
 def _read(host: Host) -> list[Path]:

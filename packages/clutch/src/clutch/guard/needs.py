@@ -9,6 +9,7 @@ from clutch.guard import policy
 from clutch.guard.folders import OpenFolders, label, locate
 from clutch.guard.policy import Need, Rights
 from clutch.guard.questions import SESSION, Denied, Questions
+from clutch.sandbox.paths import inside
 from pi_extkit import Host
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Needs:
         except ValueError as error:
             raise Denied(str(error)) from None
         opened = [*places.configured, *self._lasting(places, host)]
-        new = [one for one in wanted if not any(one.is_relative_to(top) for top in opened)]
+        new = [one for one in wanted if not inside(one, opened)]
         for folder in new:
             if why := places.objection(folder):
                 raise Denied(f"{wanted[folder]} {why}. {wording.OTHER_WAYS}")

@@ -3,7 +3,6 @@
 So the project stays as it is, and nothing that runs outside plan mode loads what was written in it.
 """
 
-import hashlib
 import os
 import re
 import shlex
@@ -14,7 +13,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from clutch.sandbox.shared import real
+from clutch.sandbox.paths import project_key, real
 
 UNUSED_DAYS = 30
 FOLDERS = {
@@ -42,7 +41,7 @@ def folder_for(project: Path) -> Path | None:
     """Make the project's cache folder, and remove those that have long been unused."""
     chosen = os.path.expanduser(os.environ.get("XDG_CACHE_HOME", ""))
     root = Path(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.cache"), "pi-clutch")
-    folder = root / hashlib.sha256(os.fsencode(project)).hexdigest()[:16]
+    folder = root / project_key(project)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.touch()

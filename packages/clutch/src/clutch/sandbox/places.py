@@ -11,8 +11,9 @@ from pathlib import Path
 from clutch.sandbox import caches, commands, policy, seatbelt, ssh, vite
 from clutch.sandbox.kernel import Layers
 from clutch.sandbox.lent import LentFolders
+from clutch.sandbox.paths import inside, real
 from clutch.sandbox.protected import Protected
-from clutch.sandbox.shared import PI_CACHES, SharedFolders, inside, real
+from clutch.sandbox.shared import PI_CACHES, SharedFolders
 from clutch.sandbox.tracked import holds_tracked_files
 from pi_extkit import Session
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import pi_extkit
+from clutch.sandbox.paths import inside, real
 from clutch.sandbox.script import LAUNCHER
-from clutch.sandbox.shared import inside, real
 from pi_extkit import Session
 
 

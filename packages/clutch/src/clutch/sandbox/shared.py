@@ -3,23 +3,17 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+
+from clutch.sandbox.paths import inside, real
 
 Stamp = tuple[int, int]
 
 PI_CACHES = ("jiti", "node-compile-cache")
 """pi loads code from these, in the temporary folder."""
-
-
-def inside(path: Path, folders: Iterable[Path]) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)
-
-
-def real(path: str | Path) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def _changeable(folder: Path) -> Iterator[str]:
