@@ -1,9 +1,10 @@
 """The `!` commands of one project, across sessions. SQLite keeps several pi processes in step."""
 
 import os
-import zlib
 from contextlib import closing
 from pathlib import Path
+lazy import sqlite3  # Only those who run a command pay for these.
+lazy import zlib
 
 from pi_extkit import Host
 
@@ -54,8 +55,6 @@ class History:
             host.notify("This project's history of !commands is empty now.")
 
     def _execute(self, host: Host, *statements: str, command: str = "") -> list[str]:
-        import sqlite3  # Only those who run a command pay for it.
-
         if not (path := _path(host)):
             return []
         values = {"project": os.fsencode(host.session.cwd), "command": command}

@@ -1,4 +1,5 @@
 // Runs a program for an extension. pi's own `exec` gives it no input, and leaves its children.
+// This is not done in Python, because the program must also be stopped when Python has crashed.
 /** @import { Execute, ProgramResult } from "../rpc/protocol.js" */
 import { spawn } from "node:child_process";
 import { shellEnvironment } from "../pi/modules.js";
