@@ -128,6 +128,17 @@ def test_a_command_can_ask_for_folders_and_the_network_together(workspace, model
     assert "served" in text and text.endswith(refusal(["./out"], network=True))
 
 
+def test_a_request_counts_behind_other_comments_but_not_inside_one_or_behind_code(workspace, model):
+    need, write = "# needs write to out: keep", "mkdir -p out && echo made > out/a && cat out/a"
+    beginnings = f"# No {need}", f"true\n{need}", f"# Build it first.\n\n{need}"
+    model.script(*(Call("bash", command=f"{beginning}\n{write}") for beginning in beginnings))
+    pi = workspace.start("go", "--disengaged")
+    answer(pi, "Build it first.", ONCE)
+    *refused, allowed = model.request(4).texts("tool")
+    assert [text.endswith(refusal([])) for text in refused] == [True, True]
+    assert allowed == "made\n"
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [('{"version": 2, "folders": []}', "later release"), ('{"version": 1, "fol', "is damaged")],

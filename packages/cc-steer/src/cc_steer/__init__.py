@@ -2,6 +2,6 @@
 
 from cc_steer.wiring import setup
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 __all__ = ["setup"]

@@ -2,6 +2,6 @@
 
 from clutch.wiring import setup
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 __all__ = ["setup"]

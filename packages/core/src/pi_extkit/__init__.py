@@ -54,7 +54,7 @@ from pi_extkit.host.styles import Card, Color, Line, Span
 from pi_extkit.host.tools import Block, Intercept, Remark, Rewrite, ToolCall, ToolRan, ToolRun
 from pi_extkit.runtime.invocations import Cancelled
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 __all__ = [
     "Action",

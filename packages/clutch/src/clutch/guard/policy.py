@@ -25,8 +25,8 @@ READING_ACTIONS = {"process": ("list", "output"), "jobs": ("list", "output", "wa
 MOST_FOLDERS = 5
 
 _NEED = re.compile(
-    r"""(?:\s*\#[ \t]*background\b.*)?  # Another extension's mark may stand among them.
-    \s*\#[ \t]*needs[ \t]+(network|write)
+    r"""(?:\s*+\#.*+)*?  # Other comments, such as another extension's mark, may stand between.
+    \s*+\#[ \t]*needs[ \t]+(network|write)
     (?:[ \t]+(?:access[ \t]+)?to\b((?:"[^"\n]*"|'[^'\n]*'|[^:\n])*+))?[ \t]*:(.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -77,7 +77,7 @@ def kind_of_call(arguments: Mapping[str, object]) -> str:
 
 
 def needs_of(command: str) -> Iterator[Need]:
-    """Yield what the command's first lines ask for."""
+    """Yield what the comments at the command's beginning ask for."""
     start = 0
     while found := _NEED.match(command, start):
         start, (what, folders, reason) = found.end(), found.groups()
