@@ -15,6 +15,14 @@ def setup(api):
     def censor(prompt, host):
         return Taken() if "drop" in prompt.text else Reword(prompt.text.replace("secret", "***"))
 """
+SLOW_AT_REST = """
+def setup(api):
+    api.decide(api.on.idle)
+
+    @api.on.idle
+    def wait(idle, host):
+        host.execute("sh", "-c", "until [ -e pressed ]; do sleep 0.05; done", read_only=True)
+"""
 
 
 @pytest.fixture
@@ -116,6 +124,22 @@ def test_a_draft_from_a_failed_run_keeps_plan_mode(working, workspace, model, ke
     pi.press(keys, Keys.ENTER)
     assert model.request(3).texts()[-1].endswith(REMINDER) is planning
     pi.see_no(STILL)
+
+
+def test_a_toggle_on_returned_text_counts_while_a_slow_extension_holds_keys(
+    working, workspace, model
+):
+    (slow := workspace.root / "slow.py").write_text(SLOW_AT_REST)
+    features = "cc_steer", "clutch", slow
+    flags = "--no-session", "--disengaged"
+    pi = working(Reply("no quota", status=400), flags=flags, features=features)
+    pi.press("one", Keys.ALT_ENTER, Keys.ALT_E)
+    pi.see("Plan mode off once")
+    workspace.open_gate()
+    pi.see(STILL)
+    pi.press(Keys.ALT_E * 2, Keys.ENTER)
+    (workspace.project / "pressed").touch()
+    assert not model.request(3).texts()[-1].endswith(REMINDER)
 
 
 def test_a_toggle_that_was_pressed_before_the_text_came_back_leaves_it(working, workspace, model):

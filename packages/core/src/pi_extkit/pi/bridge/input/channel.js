@@ -9,6 +9,8 @@ import { within } from "../rpc/time.js";
 const HANDOVER_MS = 5000;
 
 export class Channel {
+  /** How many keys have arrived in this session. */
+  arrived = 0;
   /** @type {string[]} */
   #waiting = [];
   #holds = 0;
@@ -20,16 +22,19 @@ export class Channel {
   constructor(parts) {
     this.#parts = parts;
     parts.editor.onKey = (data) => {
-      if (!this.#holds && !this.#waiting.length && !this.#ended) {
-        parts.drafts.noticeKey();
-        return this.#take(data);
-      }
+      this.arrived++;
+      if (!this.#holds && !this.#waiting.length && !this.#ended) return this.#take(data);
       this.#waiting.push(data);
       if (!this.#holds) this.#replay();
     };
     if (!parts.lasting.takeKeys || !parts.interactive) return;
     this.#waiting = parts.lasting.takeKeys();
     this.hold(within(HANDOVER_MS, parts.painter.shown), false);
+  }
+
+  /** How many of the keys that have arrived wait no longer. */
+  get taken() {
+    return this.arrived - this.#waiting.length;
   }
 
   /** Make input wait until `promise` settles. @param {Promise<unknown>} promise */
@@ -85,7 +90,10 @@ export class Channel {
     if (!this.#holds && !this.#ended) return;
     const { focused } = this.#parts.screen;
     if (focused?.handleInput && !(this.#ended && focused.getText)) return;
-    if (!tui.isKeyRelease(data)) this.#waiting.push(data);
+    if (!tui.isKeyRelease(data)) {
+      this.arrived++;
+      this.#waiting.push(data);
+    }
     return { consume: true };
   };
 

@@ -22,8 +22,8 @@ export class Drafts {
   /** The labels that each extension gives to what is typed now. @type {Map<string, string[]>} */
   #current = new Map();
   #draft;
-  /** Whether the user has pressed a key since the draft's labels arrived, and so has seen it. */
-  #seen = true;
+  /** How many keys had arrived when the draft got its labels. */
+  #keysBefore = -Infinity;
   #open;
   #watching = false;
   #parts;
@@ -111,11 +111,11 @@ export class Drafts {
 
   /** @param {ChangeDraft} change @param {string} draft As the key's handler was given it. */
   change({ text, history, labels }, draft) {
-    const { editor } = this.#parts;
+    const { editor, channel } = this.#parts;
     for (const line of history) editor.addToHistory(line);
     if (text === null) {
       // A key that was pressed before the text came back says nothing about that text.
-      if (labels && this.#seen) this.#keep(labels);
+      if (labels && channel.taken > this.#keysBefore) this.#keep(labels);
       return;
     }
     // Keys were held while the handler ran, but text can reach the editor in other ways.
@@ -140,11 +140,6 @@ export class Drafts {
       this.giveBack([{ text: text.slice(0, -draft.length).trim(), labels }]);
     };
     editor.watchBriefly(safely(redo));
-  }
-
-  /** A key has come, and no earlier one waits. */
-  noticeKey() {
-    this.#seen = true;
   }
 
   /** A draft that has been emptied or submitted loses its labels. */
@@ -193,7 +188,7 @@ export class Drafts {
 
   /** @param {string[]} labels */
   #keep(labels) {
-    this.#seen &&= !labels.length;
+    if (labels.length) this.#keysBefore = this.#parts.channel.arrived;
     this.#draft.labels = [...new Set(labels)];
     this.#parts.refresh();
   }
