@@ -116,6 +116,7 @@ def test_only_the_users_own_turns_make_a_plan_or_go_with_it(pi, workspace, model
 
     pi.submit("!!echo pri''vate")
     pi.see("private")
+    pi.see_no("Running...")
     say(pi, model, "!echo sha''red", "<plan>\nFrom the nudge.\n</plan>", "From the nudge.")
 
     # One job's report arrives in the middle of the user's turn, and the other's after it.
