@@ -120,19 +120,21 @@ def compare(spaces: list[Workspace], options: argparse.Namespace) -> None:
     def subjects(size: int) -> list[Subject]:
         return [Subject(space, size, plain=space is spaces[0]) for space in spaces]
 
+    def rounds(size: int, factor: float = 1) -> int:
+        """A very long session is slow to measure, so it gets a third of the samples."""
+        return max(3, int(options.samples * factor) // (3 if size > 10_000 else 1))
+
     header("Path (ms)", *(f"{size:,} messages" for size in options.sizes), "Target")
     if any(options.only in name for name in LIFE_CYCLE):
-        lives = [
-            interleave(subjects(n), Subject.life_cycle, options.samples) for n in options.sizes
-        ]
+        lives = [interleave(subjects(n), Subject.life_cycle, rounds(n)) for n in options.sizes]
         for name, target in LIFE_CYCLE.items():
             report(name, [[[one[name] for one in c] for c in life] for life in lives], target)
     for name, (method, factor, target) in PATHS.items():
         if options.only in name:
-            rounds = max(3, int(options.samples * factor))
-            report(name, [interleave(subjects(n), method, rounds) for n in options.sizes], target)
+            by_size = [interleave(subjects(n), method, rounds(n, factor)) for n in options.sizes]
+            report(name, by_size, target)
     if options.only in CONFINED:
-        cells = [against_peer(subjects(size), options.samples) for size in options.sizes]
+        cells = [against_peer(subjects(size), rounds(size)) for size in options.sizes]
         row(CONFINED, *cells, "Half of what the peer adds")
 
 
@@ -162,7 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
     parser.add_argument("other", nargs="*", type=Path, help="pi extensions for a third column")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 2000, 20_000])
-    parser.add_argument("--samples", type=int, default=11)
+    parser.add_argument("--samples", type=int, default=33)
     parser.add_argument("--only", default="", help="measure the rows whose name has this text")
     options = parser.parse_args()
     with ExitStack() as stack:
