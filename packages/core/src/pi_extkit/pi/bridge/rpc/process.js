@@ -55,7 +55,7 @@ export class PythonProcess {
     child.stdin.on("error", () => {}); // The process's exit gives a better cause.
     child.stderr.on("data", (data) => (complaint = (complaint + data).slice(-2000)));
     let rest = ""; // `readline` would also end a line at U+2028.
-    child.stdout.setEncoding("utf8").on("data", (/** @type {string} */ data) => {
+    const receive = (/** @type {string} */ data) => {
       const lines = data.split("\n");
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? "";
@@ -71,7 +71,10 @@ export class PythonProcess {
           ended(`Python's answer was unreadable (${error})`);
         }
       }
-    });
+    };
+    // Node runs ticks ahead of promises unless it is already among the promises. pi schedules its
+    // frames in a tick, so this way a message's request leaves before the message is drawn.
+    child.stdout.setEncoding("utf8").on("data", (data) => queueMicrotask(() => receive(data)));
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) Object(handle).unref?.();
   }
 
