@@ -118,7 +118,4 @@ def test_the_launcher_does_without_the_modules_that_are_slow_to_load():
 
 
 def test_the_sandbox_is_not_loaded_with_the_package():
-    loaded = loaded_by("import clutch")
-    assert {name for name in loaded if name.startswith("clutch.sandbox.")} == {
-        "clutch.sandbox.paths"
-    }
+    assert "clutch.sandbox" not in loaded_by("import clutch")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from clutch.sandbox.paths import project_key, real
+from clutch.paths import project_key, real
 from pi_extkit import Host
 
 VERSION = 1

@@ -9,7 +9,7 @@ from clutch.guard import policy
 from clutch.guard.folders import OpenFolders, label, locate
 from clutch.guard.policy import Need, Rights
 from clutch.guard.questions import SESSION, Denied, Questions
-from clutch.sandbox.paths import inside
+from clutch.paths import inside
 from pi_extkit import Host
 
 if TYPE_CHECKING:

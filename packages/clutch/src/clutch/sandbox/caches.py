@@ -13,7 +13,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from clutch.sandbox.paths import project_key, real
+from clutch.paths import project_key, real
 
 UNUSED_DAYS = 30
 FOLDERS = {

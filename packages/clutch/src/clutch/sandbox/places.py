@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+from clutch.paths import inside, real
 from clutch.sandbox import caches, commands, policy, seatbelt, ssh, vite
 from clutch.sandbox.kernel import Layers
 from clutch.sandbox.lent import LentFolders
-from clutch.sandbox.paths import inside, real
 from clutch.sandbox.protected import Protected
 from clutch.sandbox.shared import PI_CACHES, SharedFolders
 from clutch.sandbox.tracked import holds_tracked_files

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pi_extkit
-from clutch.sandbox.paths import inside, real
+from clutch.paths import inside, real
 from clutch.sandbox.script import LAUNCHER
 from pi_extkit import Session
 

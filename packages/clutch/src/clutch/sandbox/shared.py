@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from clutch.sandbox.paths import inside, real
+from clutch.paths import inside, real
 
 Stamp = tuple[int, int]
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from hashlib import blake2s
 from pathlib import Path
 
-from clutch.sandbox.paths import real
+from clutch.paths import real
 
 SYSTEM = Path("/etc/ssh/ssh_config")
 

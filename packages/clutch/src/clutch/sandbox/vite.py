@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from clutch.sandbox.paths import real
+from clutch.paths import real
 
 SEARCHED = 300
 """How many folders are searched for `node_modules`, and how many entries of each."""

@@ -1,4 +1,4 @@
-"""Names and compares paths. It is cheap to load, so the guard uses it before any sandbox exists."""
+"""Names and compares paths, for the guard and for the sandbox."""
 
 import os
 from collections.abc import Iterable
